@@ -33,16 +33,17 @@ public final class Limiter {
   final LongAdder granted = new LongAdder();
   final LongAdder refused = new LongAdder();
   private final String name;
-  private final @Nullable Table table;
   private volatile Plans plans;
   private volatile OnStoreFailure onStoreFailure = OnStoreFailure.ALLOW;
   private volatile long maxHold = Bounds.micros(DEFAULT_MAX_HOLD);
+
+  /** A short way to keys in memory. Threads may see an old one, which knows no key. */
+  private @Nullable Table table;
 
   Limiter(Engine engine, String name, List<Limit> defaults, Map<String, List<Limit>> byPlan) {
     this.engine = engine;
     this.name = name;
     this.plans = plans(defaults, byPlan);
-    this.table = engine.table(name);
   }
 
   /** The name that usage is stored under. */
@@ -55,9 +56,10 @@ public final class Limiter {
    * allocates nothing once the key is known.
    */
   public boolean allow(String key) {
-    if (table != null) {
+    Table known = table;
+    if (known != null) {
       Allowance allowance = plans.defaults;
-      Table.Quick quick = table.take(key, allowance.onlyRate, allowance.specs, 1);
+      Table.Quick quick = known.take(key, allowance.onlyRate, allowance.specs, 1);
       if (quick == Table.Quick.GRANTED) {
         granted.increment();
         return true;
@@ -66,6 +68,9 @@ public final class Limiter {
         refused.increment();
         return false;
       }
+    }
+    if (known == null || known.isRetired()) {
+      table = engine.table(name);
     }
     return claim(key).decide().allowed();
   }
@@ -178,7 +183,7 @@ public final class Limiter {
     return engine.forUser(change(Op.Verb.PAUSE, key, Bounds.micros(length)));
   }
 
-  /** How many claims this process has been granted under this limiter. Peeks do not count. */
+  /** How many claims in this process were {@link Outcome#GRANTED}. Peeks do not count. */
   public long grantedCount() {
     return granted.sum();
   }

@@ -20,6 +20,7 @@ final class Waiter {
   final Claim claim;
   final CompletableFuture<Permit> permit = new CompletableFuture<>();
   private final Executor executor;
+  private @Nullable List<Line> keys;
 
   long arrival;
   long deadline;
@@ -43,8 +44,12 @@ final class Waiter {
     this.executor = executor;
   }
 
+  /** Made when first needed, since most calls never wait. */
   List<Line> keys() {
-    return claim.items.stream().map(Line::of).toList();
+    if (keys == null) {
+      keys = claim.items.stream().map(Line::of).toList();
+    }
+    return keys;
   }
 
   void cancelRetry() {

@@ -59,7 +59,10 @@ final class Waiters {
     if (maxWait > 0) {
       waiter.arrival = arrivals.incrementAndGet();
       waiter.deadline = time.now() + maxWait;
-      Line busy = lines.isEmpty() || !isReachable(claim) ? null : anyLine(waiter);
+      Line busy =
+          lines.isEmpty() || !new Question(Verb.PEEK, claim, false).reachable
+              ? null
+              : anyLine(waiter);
       if (busy != null) {
         serial.execute(() -> enter(waiter, busy));
         return waiter.permit;
@@ -298,10 +301,5 @@ final class Waiters {
             .max(Comparator.comparingLong(Usage::certainMicros))
             .orElseThrow()
             .item());
-  }
-
-  private static boolean isReachable(Claim claim) {
-    return claim.items.stream()
-        .allMatch(item -> item.limiter().allowance(item.plan()).canEverAdmit(item.cost()));
   }
 }

@@ -13,9 +13,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,7 +41,7 @@ public final class Weir implements AutoCloseable {
 
   private final Engine engine;
   private final InstantSource clock;
-  private final Map<String, Limiter> limiters = new ConcurrentHashMap<>();
+  private final Limiters limiters = new Limiters();
 
   private Weir(Builder builder, Store.@Nullable Opener shared) {
     FakeClock fake = builder.clock;
@@ -76,26 +76,31 @@ public final class Weir implements AutoCloseable {
    * @param name 1 to 128 characters, with no control character and no space at either end
    */
   public Limiter limiter(String name, List<Limit> limits) {
-    Limiter existing = putIfAbsent(name, limits, Map.of());
-    return existing == null ? requireNonNull(limiters.get(name)) : existing.setLimits(limits);
+    return define(name, limits, Map.of(), existing -> existing.setLimits(limits));
   }
 
   /** The limiter of this name, with its limits and plans set as by {@link Limiter#setPlans}. */
   public Limiter limiter(String name, List<Limit> defaults, Map<String, List<Limit>> byPlan) {
-    Limiter existing = putIfAbsent(name, defaults, byPlan);
-    return existing == null
-        ? requireNonNull(limiters.get(name))
-        : existing.setPlans(defaults, byPlan);
+    return define(name, defaults, byPlan, existing -> existing.setPlans(defaults, byPlan));
   }
 
   /** The limiter of this name, if one was made. */
   public Optional<Limiter> find(String name) {
-    return Optional.ofNullable(limiters.get(name));
+    return Optional.ofNullable(limiters.find(name));
   }
 
   /** Every limiter, by name. */
   public List<Limiter> limiters() {
-    return limiters.values().stream().sorted(Comparator.comparing(Limiter::name)).toList();
+    return limiters.all().stream().sorted(Comparator.comparing(Limiter::name)).toList();
+  }
+
+  /**
+   * Lets a limiter be collected, where names come and go. It works, and is found, for as long as
+   * anything refers to it. Its usage stays until it expires, for a later limiter of the same name.
+   * Asking for the name with {@code limiter} undoes the release.
+   */
+  public void release(Limiter limiter) {
+    limiters.release(limiter);
   }
 
   /**
@@ -153,11 +158,15 @@ public final class Weir implements AutoCloseable {
     engine.close();
   }
 
-  private @Nullable Limiter putIfAbsent(
-      String name, List<Limit> defaults, Map<String, List<Limit>> byPlan) {
-    Limiter existing = limiters.get(name);
+  /** Makes the limiter of this name or, if there is one, changes that. */
+  private Limiter define(
+      String name,
+      List<Limit> defaults,
+      Map<String, List<Limit>> byPlan,
+      UnaryOperator<Limiter> change) {
+    Limiter existing = limiters.keep(name);
     if (existing != null) {
-      return existing;
+      return change.apply(existing);
     }
     if (name.isEmpty()
         || name.length() > LONGEST_NAME
@@ -167,7 +176,9 @@ public final class Weir implements AutoCloseable {
           "A limiter's name is 1 to 128 characters, with no control character and no space at"
               + " either end.");
     }
-    return limiters.putIfAbsent(name, new Limiter(engine, name, defaults, byPlan));
+    var made = new Limiter(engine, name, defaults, byPlan);
+    existing = limiters.putIfAbsent(made);
+    return existing == null ? made : change.apply(existing);
   }
 
   /**
@@ -285,11 +296,12 @@ public final class Weir implements AutoCloseable {
     }
 
     /**
-     * Not API: the way in for Weir's own shared stores.
+     * The way in for Weir's own shared stores.
      *
      * @hidden
      */
-    @SuppressWarnings("InvalidBlockTag") // Javadoc has had this tag since Java 9.
+    @Internal
+    @SuppressWarnings("InvalidBlockTag")
     public Weir buildOn(Store.Opener store) {
       return new Weir(this, store);
     }

@@ -6,9 +6,11 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofNanos;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.testing.Eventually;
 import dev.weir.testing.Race;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -155,5 +157,71 @@ class MemoryTest {
           return racer;
         });
     assertThat(limiter.refusedCount()).isEqualTo(3 * 5_000);
+  }
+
+  @Test
+  void aReleasedLimiterIsCollectedAndItsNameKeepsTheUsage() {
+    weir.limiter("kept", "1/hour");
+    weir.release(weir.limiter("kept again", "1/hour"));
+    weir.limiter("kept again", "1/hour");
+    Limiter held = weir.limiter("held", "1/hour");
+    weir.release(held);
+    weir.limiter("gone", "1/hour").allow("k");
+    weir.release(weir.find("gone").orElseThrow());
+    Eventually.until(
+        "the limiter is collected",
+        () -> {
+          System.gc();
+          return weir.find("gone").isEmpty();
+        });
+    assertThat(weir.limiters()).map(Limiter::name).containsExactly("held", "kept", "kept again");
+    assertThat(weir.limiter("held", "1/hour")).isSameAs(held);
+    weir.cleanUp();
+    assertThat(weir.limiter("gone", "1/hour").allow("k")).isFalse();
+  }
+
+  @Test
+  void keysThatExpireGiveBackTheRoomOfTheirMaps() {
+    Weir roomy = Weir.builder().clock(clock).build();
+    long before = heapInUse();
+    for (int name = 0; name < 40; name++) {
+      Limiter limiter = roomy.limiter("l" + name, "1/min");
+      if (name % 2 == 0) {
+        limiter.pause("stays", ofHours(1));
+      }
+      IntStream.range(0, 13_000).forEach(i -> limiter.allow("k" + i));
+      clock.advance(ofMinutes(1));
+      roomy.cleanUp();
+    }
+    // Each map had an array of 128 KiB.
+    assertThat(heapInUse() - before).isLessThan(1 << 20);
+    assertThat(roomy.stats().keys()).isEqualTo(20);
+    assertThat(roomy.find("l0").orElseThrow().allow("stays")).isFalse();
+  }
+
+  @Test
+  void aChargeIsNotLostWhileASweepRetiresItsTable() {
+    Limiter limiter = weir.limiter("l", "1/day");
+    var done = new AtomicBoolean();
+    Race.of(
+        2,
+        racer -> {
+          for (int i = 0; racer == 0 && i < 100_000; i++) {
+            limiter.allow("k");
+            limiter.allow("k");
+            limiter.reset("k");
+          }
+          while (racer == 1 && !done.get()) {
+            weir.cleanUp();
+          }
+          return done.getAndSet(true);
+        });
+    assertThat(limiter.grantedCount()).isEqualTo(100_000);
+    assertThat(limiter.refusedCount()).isEqualTo(100_000);
+  }
+
+  private static long heapInUse() {
+    System.gc();
+    return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
   }
 }

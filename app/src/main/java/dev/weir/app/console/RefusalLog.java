@@ -69,6 +69,8 @@ public final class RefusalLog implements Guard.Observer, AutoCloseable {
   }
 
   private void endPeriod() {
+    // A rule that refused nobody for a whole period may have left the policy.
+    refusalsByRule.values().removeIf(seen -> seen.get() == 0);
     refusalsByRule.forEach(
         (rule, seen) -> {
           long omitted = seen.getAndSet(0) - LINES_PER_PERIOD;

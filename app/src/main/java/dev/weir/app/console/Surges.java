@@ -3,8 +3,10 @@ package dev.weir.app.console;
 import dev.weir.Outcome;
 import dev.weir.app.console.Alerts.Trouble;
 import dev.weir.http.Guard;
+import dev.weir.http.Policy;
 import dev.weir.http.Ruling;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
@@ -45,6 +47,16 @@ public final class Surges implements Guard.Observer {
       traffic = byRule.computeIfAbsent(rule, Traffic::new);
     }
     (ruling.refused() ? traffic.refused : traffic.passed).increment();
+  }
+
+  @Override
+  public synchronized void policyLoaded(Policy policy) {
+    for (String rule : List.copyOf(byRule.keySet())) {
+      if (policy.rule(rule).isEmpty()) {
+        byRule.remove(rule);
+        alerts.clear(Trouble.REFUSALS, rule, "Rule " + rule + " has left the policy.");
+      }
+    }
   }
 
   /** To be called a few times a second. */

@@ -56,6 +56,17 @@ class AlertsTest {
   }
 
   @Test
+  void aRuleThatLeavesThePolicyEndsItsEpisode() {
+    traffic(6, 200);
+    guard.setPolicy(Policy.parse("rules: {}", "t"));
+    assertThat(sent)
+        .extracting(Alert::type)
+        .containsExactly("refusals.jumped", "refusals.recovered");
+    pass(10);
+    assertThat(alerts.open()).isEmpty();
+  }
+
+  @Test
   void aShareOfRefusalsThatIsUsualIsNoJump() {
     traffic(30, 107);
     traffic(6, 117);

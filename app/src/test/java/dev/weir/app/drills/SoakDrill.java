@@ -27,7 +27,7 @@ final class SoakDrill {
       callers: {trusted-proxies: [127.0.0.1]}
       rules:
         each: {limit: [%1$d/hour, 100/s burst 200, 8 concurrent]}
-        edit%2$d: {limit: 100/%1$ds}
+        edit%1$d: {limit: 100/%1$ds}
         scarce: {path: /scarce, per: all, limit: 10/s}
       """;
   private static final Duration BETWEEN_RELOADS = Duration.ofSeconds(1);
@@ -85,9 +85,9 @@ final class SoakDrill {
     readings.forEach(this::judge);
   }
 
-  /** Each edit changes an amount and a period, and gives one rule the next of ten names. */
+  /** Each edit changes an amount and a period, and gives one rule a new name. */
   private static String policy(int edit) {
-    return POLICY.formatted(edit, edit % 10);
+    return POLICY.formatted(edit);
   }
 
   private void makeLinks(Node node) throws IOException {

@@ -2,6 +2,7 @@ package dev.weir.memory;
 
 import dev.weir.store.Bounds;
 import dev.weir.store.Timeline;
+import java.util.Collection;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -20,7 +21,7 @@ final class Budget {
   private final long max;
   private final long nearlyFull;
   private final Timeline time;
-  private final Iterable<Table> tables;
+  private final Collection<Table> tables;
   private final AtomicLong bytes = new AtomicLong();
   private final AtomicLong evictions = new AtomicLong();
   private final AtomicBoolean queued = new AtomicBoolean();
@@ -33,7 +34,7 @@ final class Budget {
   /** Whether the latest sweep began with a full store, so that another could do no better. */
   private volatile boolean wasFull;
 
-  Budget(long max, Timeline time, Iterable<Table> tables) {
+  Budget(long max, Timeline time, Collection<Table> tables) {
     this.max = max;
     this.nearlyFull = max - max / 10;
     this.time = time;
@@ -90,6 +91,7 @@ final class Budget {
         if (bytes.get() > (always ? nearlyFull : crowded)) {
           evictions.addAndGet(sweep.evict(bytes.get() - (max - max / 4)));
         }
+        tables.removeIf(Table::compact);
         sweepAbove = nextSweep();
         restUntil = sweep.keptBytes() > crowded ? time.now() + Bounds.SECOND : Long.MIN_VALUE;
       }

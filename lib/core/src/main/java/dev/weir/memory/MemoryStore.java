@@ -44,7 +44,11 @@ public final class MemoryStore implements Store {
 
   public Table table(String limiter) {
     Table table = tables.get(limiter);
-    return table != null ? table : tables.computeIfAbsent(limiter, name -> new Table(time, budget));
+    if (table != null && !table.isRetired()) {
+      return table;
+    }
+    return tables.compute(
+        limiter, (name, old) -> old == null || old.isRetired() ? new Table(time, budget) : old);
   }
 
   @Override
@@ -74,7 +78,7 @@ public final class MemoryStore implements Store {
   }
 
   public long keys() {
-    return tables.values().stream().mapToLong(table -> table.keys.mappingCount()).sum();
+    return tables.values().stream().mapToLong(Table::size).sum();
   }
 
   public long bytes() {

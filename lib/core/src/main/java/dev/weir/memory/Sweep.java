@@ -78,7 +78,7 @@ final class Sweep {
   private long forEach(Visitor visitor) {
     long removed = 0;
     for (Table table : tables) {
-      for (Map.Entry<String, Meter> entry : table.keys.entrySet()) {
+      for (Map.Entry<String, Meter> entry : table.entries()) {
         Meter head = entry.getValue();
         if (head.tryLock()) {
           boolean remove = false;

@@ -3,10 +3,19 @@ package dev.weir.memory;
 import dev.weir.store.Spec;
 import dev.weir.store.Timeline;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.StampedLock;
 import org.jspecify.annotations.Nullable;
 
-/** The keys of one limiter. */
+/**
+ * The keys of one limiter.
+ *
+ * <p>A map never gives its array back, so {@link #compact} replaces one that has lost most of its
+ * keys, and retires a table that has lost all. Keys are added and removed under the shared side of
+ * {@link #shape}, so no copy misses one. Reading needs no lock: both maps hold the same meters, and
+ * one that was removed refuses to be locked.
+ */
 public final class Table {
   /** The answer of the short way. */
   public enum Quick {
@@ -19,9 +28,17 @@ public final class Table {
   /** A map node, its share of the map's array, and an empty string. */
   private static final int ENTRY_BYTES = 32 + 8 + 44;
 
-  final ConcurrentHashMap<String, Meter> keys = new ConcurrentHashMap<>();
+  /** A map is replaced when it has less than this share of the most keys that it had. */
+  private static final int SPARSE = 8;
+
+  private final StampedLock shape = new StampedLock();
   private final Timeline time;
   private final Budget budget;
+  private volatile ConcurrentHashMap<String, Meter> keys = new ConcurrentHashMap<>();
+  private volatile boolean retired;
+
+  /** The most keys that a sweep has found in this map. One sweep runs at a time. */
+  private long most;
 
   Table(Timeline time, Budget budget) {
     this.time = time;
@@ -65,17 +82,51 @@ public final class Table {
     return fits ? Quick.GRANTED : Quick.REFUSED;
   }
 
-  /** Locks a key. One that is absent is made with a meter for {@code first}, if there is room. */
+  /** Whether it has left the store. It then has no key, and takes none. */
+  public boolean isRetired() {
+    return retired;
+  }
+
+  long size() {
+    return keys.mappingCount();
+  }
+
+  /** The keys, for a sweep. */
+  Iterable<Map.Entry<String, Meter>> entries() {
+    most = Math.max(most, size());
+    return keys.entrySet();
+  }
+
+  /** Gives back the room of the keys that a sweep removed. The result is whether it retired. */
+  boolean compact() {
+    if (size() > most / SPARSE) {
+      return false;
+    }
+    long stamp = shape.writeLock();
+    try {
+      keys = new ConcurrentHashMap<>(keys);
+      most = size();
+      retired = most == 0;
+      return retired;
+    } finally {
+      shape.unlockWrite(stamp);
+    }
+  }
+
+  /**
+   * Locks a key. One that is absent is made with a meter for {@code first}, if there is room and
+   * the table is not retired.
+   */
   @Nullable Meter lock(String key, @Nullable Spec first) {
     while (true) {
       Meter head = keys.get(key);
       if (head == null) {
-        if (first == null || budget.isFull()) {
+        if (first == null || retired || budget.isFull()) {
           return null;
         }
         head = Meter.of(first);
         head.lock();
-        if (keys.putIfAbsent(key, head) == null) {
+        if (add(key, head)) {
           budget.add(bytes(key, head));
           return head;
         }
@@ -87,9 +138,23 @@ public final class Table {
 
   /** Removes a locked key, and unlocks it. */
   void remove(String key, Meter head) {
-    keys.remove(key, head);
+    long stamp = shape.readLock();
+    try {
+      keys.remove(key, head);
+    } finally {
+      shape.unlockRead(stamp);
+    }
     budget.add(-bytes(key, head));
     head.unlockRemoved();
+  }
+
+  private boolean add(String key, Meter head) {
+    long stamp = shape.readLock();
+    try {
+      return !retired && keys.putIfAbsent(key, head) == null;
+    } finally {
+      shape.unlockRead(stamp);
+    }
   }
 
   static int bytes(String key, Meter head) {

@@ -20,7 +20,7 @@ final class Transaction {
 
   private static final class Key {
     final Part part;
-    final Table table;
+    Table table;
     @Nullable Meter head;
 
     Key(Part part, Table table) {
@@ -29,12 +29,14 @@ final class Transaction {
     }
   }
 
+  private final MemoryStore store;
   private final Op op;
   private final List<Key> keys;
   private boolean outOfRoom;
   private int grown;
 
   Transaction(MemoryStore store, Op op) {
+    this.store = store;
     this.op = op;
     this.keys = new ArrayList<>(op.parts().size());
     for (Part part : op.parts()) {
@@ -120,6 +122,10 @@ final class Transaction {
     for (Key key : ordered) {
       Spec first = firstMeter(key.part);
       key.head = key.table.lock(key.part.key(), first);
+      while (key.head == null && key.table.isRetired()) {
+        key.table = store.table(key.part.limiter());
+        key.head = key.table.lock(key.part.key(), first);
+      }
       outOfRoom |= key.head == null && first != null;
     }
   }

@@ -35,7 +35,13 @@ final class InForce implements AutoCloseable {
   }
 
   synchronized void replace(Policy policy) {
+    Enforcement old = enforcement;
     enforcement = new Enforcement(weir, policy);
+    for (Rule rule : old.policy.rules()) {
+      if (policy.rule(rule.name()).isEmpty()) {
+        weir.release(old.limiter(rule));
+      }
+    }
     failure = null;
     observers.policyLoaded(policy);
   }

@@ -3,6 +3,7 @@ package dev.weir.http;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.FakeClock;
+import dev.weir.Limiter;
 import dev.weir.Weir;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -91,5 +92,20 @@ class ReloadTest {
     site.guard.setPolicy(Site.policy("rules: {a: {limit: [5/min, 2/s]}}"));
     assertThat(Site.read(queued).header("RateLimit-Policy"))
         .isEqualTo("\"a-60s\";q=5;w=60, \"a-1s\";q=2;w=1");
+  }
+
+  @Test
+  void aRuleThatLeavesIsForgottenAndFindsItsUsageOnReturn() {
+    var site = new Site("rules: {a: {limit: 1/min}}");
+    site.get();
+    for (int edit = 0; edit < 20; edit++) {
+      site.guard.setPolicy(Site.policy("rules: {edit" + edit + ": {limit: 1/min}}"));
+      site.get();
+    }
+    System.gc();
+    assertThat(site.weir.limiters()).map(Limiter::name).containsExactly("edit19");
+    site.weir.cleanUp();
+    site.guard.setPolicy(Site.policy("rules: {a: {limit: 1/min}}"));
+    assertThat(site.get().status()).isEqualTo(429);
   }
 }
