@@ -118,7 +118,10 @@ public final class Limit {
    * Checks that one limiter can hold these: 1 to 16 limits, no two of which differ only in amount.
    *
    * @throws IllegalArgumentException with the reason
+   * @hidden
    */
+  @Internal
+  @SuppressWarnings("InvalidBlockTag")
   public static void checkTogether(List<Limit> limits) {
     if (limits.isEmpty() || limits.size() > MOST_TOGETHER) {
       throw new IllegalArgumentException(

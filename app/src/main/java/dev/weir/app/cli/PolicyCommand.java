@@ -94,7 +94,7 @@ final class PolicyCommand {
       if (rule.onDemand()) {
         return "on demand";
       }
-      return (rule.methods().equals("any") ? "any method" : rule.methods())
+      return (rule.methods().isEmpty() ? "any method" : String.join(", ", rule.methods()))
           + " on "
           + (rule.paths().isEmpty() ? "any path" : String.join(", ", rule.paths()))
           + (rule.hosts().isEmpty() ? "" : " at " + String.join(", ", rule.hosts()));

@@ -60,7 +60,7 @@ final class Gaps {
     if (!rule.paths().isEmpty() && !log.hasPaths()) {
       gaps.add("path, because the log has none: every request counts as /");
     }
-    if (!rule.methods().equals("any") && !log.hasMethods()) {
+    if (!rule.methods().isEmpty() && !log.hasMethods()) {
       gaps.add("methods, because the log has none: every request counts as GET");
     }
     if (!rule.hosts().isEmpty() && !log.hasHosts()) {

@@ -1,5 +1,6 @@
 package dev.weir.http;
 
+import dev.weir.Internal;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
@@ -10,7 +11,11 @@ import java.util.regex.Pattern;
 /**
  * Lengths of time as a policy writes them: {@code 500ms}, {@code 2s}, {@code 10min}, {@code 1
  * hour}.
+ *
+ * @hidden
  */
+@Internal
+@SuppressWarnings("InvalidBlockTag")
 public final class Durations {
   private static final Pattern WRITTEN = Pattern.compile("(\\d{1,12}(?:\\.\\d{1,3})?) ?([a-z]+)");
   private static final Duration LONGEST = Duration.ofDays(366);

@@ -70,7 +70,7 @@ final class Explanation {
       reasons.add("path " + match.pattern().text());
     }
     if (!rule.scope.methods().equals(Methods.ALL)) {
-      reasons.add("methods " + rule.methods());
+      reasons.add("methods " + String.join(", ", rule.methods()));
     }
     out.append(
         "  %s: %s%s\n"
@@ -122,7 +122,7 @@ final class Explanation {
     }
     return rule.scope.methods().cover(method())
         ? "its except leaves this request out"
-        : "it is for the methods " + rule.methods();
+        : "it is for the methods " + String.join(", ", rule.methods());
   }
 
   private String method() {

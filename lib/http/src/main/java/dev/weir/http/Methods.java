@@ -10,13 +10,13 @@ import java.util.Set;
  *
  * @param writes whether it covers every method that is not a read
  */
-record Methods(String text, Set<String> names, boolean writes) {
+record Methods(List<String> written, Set<String> names, boolean writes) {
   private static final Set<String> READS = Set.of("GET", "HEAD", "OPTIONS");
   private static final List<String> KNOWN =
       List.of(
           "read", "write", "GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE", "QUERY",
           "TRACE", "CONNECT");
-  static final Methods ALL = new Methods("any", READS, true);
+  static final Methods ALL = new Methods(List.of(), READS, true);
 
   static Methods read(Node node) {
     List<String> written = new ArrayList<>();
@@ -33,7 +33,7 @@ record Methods(String text, Set<String> names, boolean writes) {
       }
     }
     boolean writes = names.remove("write");
-    return new Methods(String.join(", ", written), Set.copyOf(names), writes);
+    return new Methods(List.copyOf(written), Set.copyOf(names), writes);
   }
 
   /** The method is in upper case. */

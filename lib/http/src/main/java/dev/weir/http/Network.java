@@ -1,9 +1,16 @@
 package dev.weir.http;
 
+import dev.weir.Internal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A range of IP addresses, such as {@code 10.0.0.0/8}, or a single one. Nothing here asks DNS. */
+/**
+ * A range of IP addresses, such as {@code 10.0.0.0/8}, or a single one. Nothing here asks DNS.
+ *
+ * @hidden
+ */
+@Internal
+@SuppressWarnings("InvalidBlockTag")
 public final class Network {
   private static final int MAPPED_BITS = 96;
   private static final List<Network> LOOPBACK = List.of(parse("127.0.0.0/8"), parse("::1"));

@@ -2,6 +2,7 @@ package dev.weir.http;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.Internal;
 import dev.weir.Limit;
 import java.net.URI;
 import java.nio.file.Path;
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  *     limit: 5/15min
  * }</pre>
  */
+@SuppressWarnings("InvalidBlockTag")
 public final class Policy {
   static final List<String> KEYS =
       List.of("rules", "plans", "callers", "exempt", "responses", "$schema");
@@ -105,7 +107,12 @@ public final class Policy {
     return new Policy(root, root.toYaml("").stripLeading());
   }
 
-  /** One rule, named "limit", that holds every caller to these limits. */
+  /**
+   * One rule, named "limit", that holds every caller to these limits.
+   *
+   * @hidden
+   */
+  @Internal
   public static Policy ofLimits(List<String> limits) {
     try {
       Limit.checkTogether(limits.stream().map(Limit::parse).toList());
@@ -153,12 +160,12 @@ public final class Policy {
     return List.copyOf(callers.warnings);
   }
 
-  /** Where a refused caller can buy more. */
-  public Optional<String> upgradeUrl() {
-    return Optional.ofNullable(responses.upgradeUrl);
-  }
-
-  /** Whether this address is one of {@code callers.trusted-proxies}. */
+  /**
+   * Whether this address is one of {@code callers.trusted-proxies}.
+   *
+   * @hidden
+   */
+  @Internal
   public boolean trustsProxy(String peer) {
     return callers.trusts(Address.parse(peer));
   }
@@ -169,12 +176,22 @@ public final class Policy {
     return client == null ? request.peer() : client.toString();
   }
 
-  /** What {@code per: ip} counts a request as, such as {@code ip:2001:db8::/64}. */
+  /**
+   * What {@code per: ip} counts a request as, such as {@code ip:2001:db8::/64}.
+   *
+   * @hidden
+   */
+  @Internal
   public String addressKey(Request request) {
     return "ip:" + callers.counted(callers.client(request), request);
   }
 
-  /** Every request header that the policy reads to tell callers apart, in lower case. */
+  /**
+   * Every request header that the policy reads to tell callers apart, in lower case.
+   *
+   * @hidden
+   */
+  @Internal
   public Set<String> headers() {
     Set<String> names = new TreeSet<>();
     callers.headerNames().forEach(name -> names.add(name.toLowerCase(Locale.ROOT)));
@@ -186,12 +203,22 @@ public final class Policy {
     return names;
   }
 
-  /** The settings for an {@link Identifier} of JSON Web Tokens. */
+  /**
+   * The settings for an {@link Identifier} of JSON Web Tokens.
+   *
+   * @hidden
+   */
+  @Internal
   public Optional<Jwt> jwt() {
     return callers.jwt;
   }
 
-  /** The settings for an {@link Identifier} that asks the app. */
+  /**
+   * The settings for an {@link Identifier} that asks the app.
+   *
+   * @hidden
+   */
+  @Internal
   public Optional<Lookup> lookup() {
     return callers.lookup;
   }
@@ -236,7 +263,12 @@ public final class Policy {
     return rules;
   }
 
-  /** The policy's {@code callers.jwt}. Equal settings are equal. */
+  /**
+   * The policy's {@code callers.jwt}. Equal settings are equal.
+   *
+   * @hidden
+   */
+  @Internal
   public interface Jwt {
     /** Where the issuer publishes its keys. */
     URI jwks();
@@ -257,7 +289,12 @@ public final class Policy {
     Optional<String> planClaim();
   }
 
-  /** The policy's {@code callers.lookup}. Equal settings are equal. */
+  /**
+   * The policy's {@code callers.lookup}. Equal settings are equal.
+   *
+   * @hidden
+   */
+  @Internal
   public interface Lookup {
     /** The request header that holds the credential. */
     String header();

@@ -144,9 +144,9 @@ public final class Rule {
         : scope.paths().stream().map(PathPattern::text).toList();
   }
 
-  /** The methods as written, such as {@code read} or {@code POST, PUT}, or {@code any}. */
-  public String methods() {
-    return scope.methods().text();
+  /** The methods as written, such as {@code read} or {@code POST}; empty for any. */
+  public List<String> methods() {
+    return scope.methods().written();
   }
 
   /** Whether it matches no request, and is claimed by name. */

@@ -12,20 +12,21 @@ public final class Ruling {
   private final Charge charge;
   private final List<Usage> usages;
   private final boolean storeFailed;
-  private final boolean admitted;
+  private final boolean requestAllowed;
   private final long nanos;
 
   private Ruling(
-      Charge charge, List<Usage> usages, boolean storeFailed, boolean admitted, long nanos) {
+      Charge charge, List<Usage> usages, boolean storeFailed, boolean requestAllowed, long nanos) {
     this.charge = charge;
     this.usages = usages;
     this.storeFailed = storeFailed;
-    this.admitted = admitted;
+    this.requestAllowed = requestAllowed;
     this.nanos = nanos;
   }
 
   /** Divides a decision among the charges that it answers, whose order its usages keep. */
-  static List<Ruling> of(List<Charge> charges, Decision decision, boolean admitted, long nanos) {
+  static List<Ruling> of(
+      List<Charge> charges, Decision decision, boolean requestAllowed, long nanos) {
     List<Usage> usages = decision.usages();
     List<Ruling> rulings = new ArrayList<>(charges.size());
     int end = 0;
@@ -35,7 +36,7 @@ public final class Ruling {
         end++;
       }
       List<Usage> own = charges.size() == 1 ? usages : usages.subList(start, end);
-      rulings.add(new Ruling(charge, own, decision.storeFailed(), admitted, nanos));
+      rulings.add(new Ruling(charge, own, decision.storeFailed(), requestAllowed, nanos));
     }
     return rulings;
   }
@@ -110,9 +111,9 @@ public final class Ruling {
     return false;
   }
 
-  /** Whether the request passed every rule that is enforced. */
-  public boolean admitted() {
-    return admitted;
+  /** Whether the request may go ahead, as {@link Verdict#allowed}: no enforced rule refused it. */
+  public boolean requestAllowed() {
+    return requestAllowed;
   }
 
   /** Whether the store gave no answer. */

@@ -1,6 +1,7 @@
 package dev.weir.http;
 
 import dev.weir.Decision;
+import dev.weir.Internal;
 import dev.weir.Permit;
 import dev.weir.Weir;
 import java.time.Duration;
@@ -8,6 +9,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +41,26 @@ public final class Verdict implements AutoCloseable {
     this.permit = permit;
     this.enforced = enforced;
     this.shadows = shadows;
+  }
+
+  /**
+   * Blocks for a verdict. If the thread is interrupted, nothing stays charged or held.
+   *
+   * @hidden
+   */
+  @Internal
+  @SuppressWarnings("InvalidBlockTag")
+  public static Verdict await(CompletableFuture<Verdict> verdict) throws ExecutionException {
+    try {
+      return verdict.get();
+    } catch (InterruptedException e) {
+      verdict.cancel(false);
+      verdict.thenAccept(Verdict::abandon);
+      Thread.currentThread().interrupt();
+      throw new ExecutionException("The thread was interrupted while it waited for room.", e);
+    } catch (ExecutionException e) {
+      throw new ExecutionException("The limits could not be checked.", e.getCause());
+    }
   }
 
   /** Whether the request may go ahead. If not, answer it with {@link #problem}. */
@@ -155,7 +177,7 @@ public final class Verdict implements AutoCloseable {
    * Hands the enforced rules' charges and slots over as a ticket for {@link Weir#settle}. Shadow
    * rules keep their estimates and free their slots.
    *
-   * @return empty if nothing was granted
+   * @return empty if nothing was allowed
    * @see Permit#detach
    */
   public Optional<String> detach() {

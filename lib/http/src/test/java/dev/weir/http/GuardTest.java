@@ -23,6 +23,18 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class GuardTest {
+  @Test
+  void anInterruptedWaitLeavesNothingCharged() {
+    var site = new Site("rules: {a: {limit: 1/min, wait: 5min}}");
+    site.get();
+    var queued = site.start("GET /");
+    Thread.currentThread().interrupt();
+    assertThatThrownBy(() -> Verdict.await(queued)).hasMessageContaining("interrupted");
+    assertThat(Thread.interrupted()).isTrue();
+    site.pass(60_000);
+    assertThat(site.get().status()).isEqualTo(200);
+  }
+
   private static List<Ruling> observe(Site site) {
     List<Ruling> rulings = new ArrayList<>();
     site.guard.addObserver(
@@ -96,7 +108,7 @@ class GuardTest {
     assertThat(rulings)
         .extracting(Ruling::outcome)
         .containsExactly(Outcome.GRANTED, Outcome.LIMITED);
-    assertThat(rulings).allMatch(Ruling::admitted);
+    assertThat(rulings).allMatch(Ruling::requestAllowed);
   }
 
   @Test

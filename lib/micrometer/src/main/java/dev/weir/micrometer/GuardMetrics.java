@@ -1,5 +1,6 @@
 package dev.weir.micrometer;
 
+import dev.weir.Internal;
 import dev.weir.http.Caller;
 import dev.weir.http.Guard;
 import dev.weir.http.Policy;
@@ -21,12 +22,24 @@ public final class GuardMetrics implements MeterBinder {
     this.guard = guard;
   }
 
-  /** A ruling's {@code outcome} label, such as {@code limited}, for logs that match the metrics. */
+  /**
+   * A ruling's {@code outcome} label, such as {@code limited}, for logs that match the metrics.
+   *
+   * @hidden
+   */
+  @Internal
+  @SuppressWarnings("InvalidBlockTag")
   public static String outcome(Ruling ruling) {
     return RuleMeters.OUTCOMES.get(RuleMeters.outcome(ruling));
   }
 
-  /** A ruling's {@code kind} label: {@code key}, {@code user}, {@code tenant} or {@code ip}. */
+  /**
+   * A ruling's {@code kind} label: {@code key}, {@code user}, {@code tenant} or {@code ip}.
+   *
+   * @hidden
+   */
+  @Internal
+  @SuppressWarnings("InvalidBlockTag")
   public static String kind(Ruling ruling) {
     return RuleMeters.KINDS.get(RuleMeters.kind(ruling));
   }
@@ -59,6 +72,7 @@ public final class GuardMetrics implements MeterBinder {
 
           @Override
           public void policyLoaded(Policy policy) {
+            rules.values().forEach(RuleMeters::unregisterLostPlans);
             for (String name : rules.keySet()) {
               if (policy.rule(name).isEmpty()) {
                 rules.computeIfPresent(

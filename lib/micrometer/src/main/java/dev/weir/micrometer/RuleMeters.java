@@ -88,7 +88,7 @@ final class RuleMeters {
 
   void record(Ruling ruling) {
     Outcome outcome = ruling.outcome();
-    if (outcome == Outcome.GRANTED && !ruling.admitted()) {
+    if (outcome == Outcome.GRANTED && !ruling.requestAllowed()) {
       return; // Another rule refused the request, so this one granted nothing.
     }
     counters(ruling.plan(), kind(ruling))[outcome(ruling)].increment();
@@ -104,6 +104,20 @@ final class RuleMeters {
   void unregister() {
     List.of(decisionTime, retryAfter, used).forEach(registry::remove);
     registry.find("weir.decisions").tag("rule", rule).meters().forEach(registry::remove);
+  }
+
+  /** Likewise, for the plans that have left the policy. */
+  void unregisterLostPlans() {
+    for (String plan : List.copyOf(byPlan.keySet())) {
+      if (!isInPolicy(plan)) {
+        byPlan.remove(plan);
+        registry
+            .find("weir.decisions")
+            .tags("rule", rule, "plan", plan)
+            .meters()
+            .forEach(registry::remove);
+      }
+    }
   }
 
   private void recordFullness(List<Usage> usages) {

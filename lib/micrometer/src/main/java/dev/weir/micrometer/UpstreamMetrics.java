@@ -1,5 +1,6 @@
 package dev.weir.micrometer;
 
+import dev.weir.Internal;
 import dev.weir.client.Upstream;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -29,7 +30,13 @@ public final class UpstreamMetrics implements MeterBinder {
             () -> upstream.stats().waited().toMillis() / 1000.0));
   }
 
-  /** Measures calls that are counted elsewhere, and those that the API refused for a limit. */
+  /**
+   * Measures calls that are counted elsewhere, and those that the API refused for a limit.
+   *
+   * @hidden
+   */
+  @Internal
+  @SuppressWarnings("InvalidBlockTag")
   public UpstreamMetrics(String api, LongSupplier calls, LongSupplier refusals) {
     this.api = api;
     add("calls", "Calls to the API", calls);

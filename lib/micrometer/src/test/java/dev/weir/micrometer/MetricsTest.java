@@ -53,6 +53,17 @@ class MetricsTest {
   }
 
   @Test
+  void aPlanThatLeavesThePolicyTakesItsSeriesAlong() {
+    send("/read", Map.of("X-User", "ann", "X-Plan", "pro"));
+    send("/read", Map.of("X-User", "bob"));
+
+    guard.setPolicy(Policy.parse(POLICY.replace("[free, pro]", "[free]"), "edited"));
+
+    assertThat(registry.getMeters().stream().map(meter -> meter.getId().getTag("plan")))
+        .containsOnly("free", null);
+  }
+
+  @Test
   void eachRuleCountsItsOwnOutcomes() {
     for (int i = 0; i < 3; i++) {
       send("/read", Map.of());

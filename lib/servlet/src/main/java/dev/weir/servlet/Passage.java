@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 
-/** The response to an admitted request. It keeps the limit headers, and reports its end. */
+/** The response to an allowed request. It keeps the limit headers, and reports its end. */
 final class Passage extends HttpServletResponseWrapper implements AsyncListener {
   private static final String EXPOSED = "Access-Control-Expose-Headers";
   private static final String REMAINING = "X-RateLimit-Remaining";

@@ -3,6 +3,7 @@ package dev.weir.servlet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.Internal;
 import dev.weir.Weir;
 import dev.weir.http.Demand;
 import dev.weir.http.Guard;
@@ -117,7 +118,11 @@ public final class WeirFilter implements Filter {
   /**
    * Claims further rules by name for a request's caller, such as {@code on-demand} ones. Close the
    * verdict when the work ends, or {@link #attach} it.
+   *
+   * @hidden
    */
+  @Internal
+  @SuppressWarnings("InvalidBlockTag")
   public CompletableFuture<Verdict> decide(HttpServletRequest request, List<Demand> demands) {
     return guard().decide(new ServletView(request), identify(request), demands);
   }
@@ -126,8 +131,11 @@ public final class WeirFilter implements Filter {
    * Makes an allowed verdict part of a request: the response carries its headers, and the request's
    * end refunds and closes it. Call it on the request's thread.
    *
-   * @return false, having done nothing, if no filter admitted the request
+   * @return false, having done nothing, if no filter allowed the request
+   * @hidden
    */
+  @Internal
+  @SuppressWarnings("InvalidBlockTag")
   public static boolean attach(HttpServletRequest request, Verdict verdict) {
     if (request.getAttribute(PASSAGE) instanceof Passage passage) {
       passage.attach(verdict);
@@ -172,14 +180,9 @@ public final class WeirFilter implements Filter {
 
   private static Verdict await(CompletableFuture<Verdict> verdict) throws ServletException {
     try {
-      return verdict.get();
-    } catch (InterruptedException e) {
-      verdict.cancel(false);
-      verdict.thenAccept(Verdict::close);
-      Thread.currentThread().interrupt();
-      throw new ServletException("The request was interrupted while it waited for room.", e);
+      return Verdict.await(verdict);
     } catch (ExecutionException e) {
-      throw new ServletException("The request could not be checked.", e);
+      throw new ServletException(e.getMessage(), e.getCause());
     }
   }
 

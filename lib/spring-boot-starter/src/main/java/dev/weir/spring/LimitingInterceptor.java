@@ -75,14 +75,9 @@ record LimitingInterceptor(
 
   private static Verdict await(CompletableFuture<Verdict> verdict) {
     try {
-      return verdict.get();
-    } catch (InterruptedException e) {
-      verdict.cancel(false);
-      verdict.thenAccept(Verdict::close);
-      Thread.currentThread().interrupt();
-      throw new IllegalStateException("The call was interrupted while it waited for room.", e);
+      return Verdict.await(verdict);
     } catch (ExecutionException e) {
-      throw new IllegalStateException("The call could not be checked.", e);
+      throw new IllegalStateException(e.getMessage(), e.getCause());
     }
   }
 }

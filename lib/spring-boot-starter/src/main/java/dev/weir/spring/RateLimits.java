@@ -32,7 +32,7 @@ public final class RateLimits {
   private final Map<String, Upstream> upstreams = new LinkedHashMap<>();
 
   /** The rules of a guard, and the upstreams under {@code weir.upstreams} in an environment. */
-  public RateLimits(Guard guard, ConfigurableEnvironment environment) {
+  RateLimits(Guard guard, ConfigurableEnvironment environment) {
     this.guard = guard;
     Settings all = Settings.of(environment).section("upstreams");
     for (String name : all.values().keySet()) {

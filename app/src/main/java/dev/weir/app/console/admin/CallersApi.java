@@ -45,7 +45,7 @@ final class CallersApi {
       long used,
       @Nullable Long remaining,
       long resetAfter,
-      boolean refusing,
+      boolean refused,
       boolean paused) {}
 
   private final Guard guard;

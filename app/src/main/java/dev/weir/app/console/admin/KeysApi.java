@@ -36,7 +36,7 @@ final class KeysApi {
     }
   }
 
-  record Page(List<Row> keys, @Nullable String next) {}
+  record Page(List<Row> keys, @Nullable String nextCursor) {}
 
   record Created(String key, Row apiKey) {}
 
@@ -104,7 +104,7 @@ final class KeysApi {
             ? oldestFirst.size()
             : oldestFirst.stream().map(ApiKey::id).toList().indexOf(cursor);
     if (end < 0) {
-      throw Input.invalid("cursor", "cursor must be the next of an earlier page.");
+      throw Input.invalid("cursor", "cursor must be the next_cursor of an earlier page.");
     }
     List<Row> rows = new ArrayList<>();
     for (int i = end - 1; i >= 0; i--) {

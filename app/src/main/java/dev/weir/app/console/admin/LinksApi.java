@@ -40,7 +40,7 @@ final class LinksApi {
     }
   }
 
-  record Page(List<Row> links, @Nullable String next) {}
+  record Page(List<Row> links, @Nullable String nextCursor) {}
 
   private final @Nullable Operator operator;
 

@@ -11,20 +11,20 @@ import org.jspecify.annotations.Nullable;
 /**
  * The policy in force, as it goes on the wire.
  *
- * @param badEdit why the file as it now stands is not in force
+ * @param reloadFailure why the file as it now stands is not in force
  */
 record PolicyReport(
     String source,
     List<String> plans,
     List<RuleRow> rules,
     List<String> warnings,
-    @Nullable String badEdit,
+    @Nullable String reloadFailure,
     String text) {
   record RuleRow(
       String name,
       boolean shadow,
       boolean onDemand,
-      String methods,
+      List<String> methods,
       List<String> hosts,
       List<String> paths,
       List<Entry> per,

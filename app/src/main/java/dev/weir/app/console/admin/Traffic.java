@@ -88,7 +88,7 @@ final class Traffic implements Guard.Observer {
     if (ruling.refused()) {
       counter.refused.increment();
       note(ruling, rule);
-    } else if (ruling.admitted()) {
+    } else if (ruling.requestAllowed()) {
       counter.admitted.increment();
       if (ruling.storeFailed()) {
         counter.unchecked.increment();

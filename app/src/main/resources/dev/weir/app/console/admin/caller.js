@@ -55,10 +55,10 @@ async function lookUp(asked) {
     table(["Rule", "Limit", "Used", "Now", ""], rows, "No rule counts by this name. Start it with its kind, as in user:42 or tenant:acme."));
 }
 
-const use = ({ used, capacity, refusing }) =>
-  capacity === null ? "Not counted" : part("div", "use", `${number(used)} of ${number(capacity)}`, bar(used / capacity, refusing ? "refused" : "admitted"));
+const use = ({ used, capacity, refused }) =>
+  capacity === null ? "Not counted" : part("div", "use", `${number(used)} of ${number(capacity)}`, bar(used / capacity, refused ? "refused" : "admitted"));
 
-function state({ paused, refusing, reset_after }, shadow) {
-  const [word, tone] = paused ? ["Paused", "warn"] : !refusing ? ["Has room", "good"] : shadow ? ["Would refuse", "warn"] : ["Refusing", "bad"];
+function state({ paused, refused, reset_after }, shadow) {
+  const [word, tone] = paused ? ["Paused", "warn"] : !refused ? ["Has room", "good"] : shadow ? ["Would refuse", "warn"] : ["Refusing", "bad"];
   return element("span", {}, badge(word, tone), reset_after > 0 ? part("span", "quiet", ` more in ${span(reset_after)}`) : "");
 }

@@ -181,7 +181,7 @@ components:
     q: {name: q, in: query, description: Text to search for., schema: {type: string}}
     tag: {name: tag, in: query, schema: {type: string}}
     limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 200, default: 50}}
-    cursor: {name: cursor, in: query, description: The next of the page before., schema: {type: string}}
+    cursor: {name: cursor, in: query, description: The next_cursor of the page before., schema: {type: string}}
   responses:
     Problem:
       description: >-

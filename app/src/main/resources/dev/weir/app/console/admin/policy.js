@@ -24,7 +24,7 @@ const row = (rule) => [
   element("span", {}, element("b", {}, rule.name), " ", rule.shadow ? badge("shadow", "warn") : ""),
   rule.on_demand ? quiet("Claimed by name") : element("div", {},
     ...rule.paths.map((path) => element("p", {}, element("code", {}, path))),
-    quiet([`Methods: ${rule.methods}`, ...rule.hosts].join(", "))),
+    quiet([`Methods: ${rule.methods.join(", ") || "any"}`, ...rule.hosts].join(", "))),
   entries(rule.per),
   entries(rule.limits),
   WHEN_DOWN[rule.on_store_failure],

@@ -151,13 +151,13 @@ Count:
 
 Policy:
   type: object
-  required: [source, plans, rules, warnings, bad_edit, text]
+  required: [source, plans, rules, warnings, reload_failure, text]
   properties:
     source: {type: string}
     plans: {type: array, items: {type: string}, description: "The first is the default."}
     rules: {type: array, items: {$ref: "#/components/schemas/Rule"}}
     warnings: {type: array, items: {type: string}}
-    bad_edit: {type: [string, "null"], description: "Why the file as it stands is not in force."}
+    reload_failure: {type: [string, "null"], description: "Why the file as it stands is not in force."}
     text: {type: string, description: "YAML, without what could be a secret."}
 
 Rule:
@@ -167,7 +167,7 @@ Rule:
     name: {type: string}
     shadow: {type: boolean}
     on_demand: {type: boolean}
-    methods: {type: string}
+    methods: {type: array, items: {type: string}}
     hosts: {type: array, items: {type: string}}
     paths: {type: array, items: {type: string}}
     per: {type: array, items: {$ref: "#/components/schemas/RuleEntry"}}
@@ -210,14 +210,14 @@ Allowance:
 
 Usage:
   type: object
-  required: [limit, capacity, used, remaining, reset_after, refusing, paused]
+  required: [limit, capacity, used, remaining, reset_after, refused, paused]
   properties:
     limit: {type: string}
     capacity: {type: [integer, "null"], description: "Null if unlimited."}
     used: {type: integer}
     remaining: {type: [integer, "null"]}
     reset_after: {type: integer, description: "Seconds until more becomes available."}
-    refusing: {type: boolean, description: "Whether it would refuse a request now."}
+    refused: {type: boolean, description: "Whether it would refuse a request now."}
     paused: {type: boolean}
 
 Reset:
@@ -240,10 +240,10 @@ ApiKey:
 
 ApiKeys:
   type: object
-  required: [keys, next]
+  required: [keys, next_cursor]
   properties:
     keys: {type: array, items: {$ref: "#/components/schemas/ApiKey"}}
-    next: {type: [string, "null"], description: "The cursor of the next page."}
+    next_cursor: {type: [string, "null"], description: "The cursor of the next page."}
 
 NewKey:
   type: object
@@ -282,10 +282,10 @@ Link:
 
 Links:
   type: object
-  required: [links, next]
+  required: [links, next_cursor]
   properties:
     links: {type: array, items: {$ref: "#/components/schemas/Link"}}
-    next: {type: [string, "null"], description: "The cursor of the next page."}
+    next_cursor: {type: [string, "null"], description: "The cursor of the next page."}
 
 LinkChange:
   type: object

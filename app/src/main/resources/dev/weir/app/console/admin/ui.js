@@ -83,7 +83,7 @@ export function listing(card, name, draw) {
   async function load(cursor = "") {
     const page = await call("GET", `${name}?${new URLSearchParams({ q, cursor })}`);
     items = cursor ? [...items, ...page[name]] : page[name];
-    next = page.next;
+    next = page.next_cursor;
     more.hidden = !next;
     show();
   }

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class CallersTest {
-  private static final String ALLOWANCE = "rule key limits/0/limit limits/0/used limits/0/refusing";
+  private static final String ALLOWANCE = "rule key limits/0/limit limits/0/used limits/0/refused";
 
   private final Admin admin = new Admin(Admin.POLICY);
 

@@ -70,14 +70,14 @@ class HealthTest {
       assertThat(admin.get("/admin/status").path("problems")).isEmpty();
       Files.writeString(admin.served.policyFile(), WITH_SECRETS.replace("50/min", "50/mni"));
       Eventually.until("the edit is seen", () -> problems(admin).contains("policy.rejected"));
-      assertThat(admin.get("/admin/policy").path("bad_edit").asText())
+      assertThat(admin.get("/admin/policy").path("reload_failure").asText())
           .contains("policy.yaml:9:", "mni")
           .doesNotContain("hush");
       assertThat(admin.get("/admin/status").toString()).doesNotContain("hush");
 
       Files.writeString(admin.served.policyFile(), WITH_SECRETS);
       Eventually.until("the edit is mended", () -> problems(admin).isEmpty());
-      assertThat(admin.get("/admin/policy").path("bad_edit").isNull()).isTrue();
+      assertThat(admin.get("/admin/policy").path("reload_failure").isNull()).isTrue();
     }
   }
 

@@ -41,10 +41,11 @@ class KeysAndLinksTest {
       admin.served.clock().advance(Duration.ofSeconds(1));
     }
     JsonNode first = admin.get("/admin/keys?q=shop&limit=2");
-    JsonNode second = admin.get("/admin/keys?q=shop&limit=2&cursor=" + first.path("next").asText());
+    JsonNode second =
+        admin.get("/admin/keys?q=shop&limit=2&cursor=" + first.path("next_cursor").asText());
     assertThat(rows(first.path("keys"), "name")).containsExactly("SHOP three", "shop two");
     assertThat(rows(second.path("keys"), "name")).containsExactly("Shop one");
-    assertThat(second.path("next").isNull()).isTrue();
+    assertThat(second.path("next_cursor").isNull()).isTrue();
   }
 
   @Test
