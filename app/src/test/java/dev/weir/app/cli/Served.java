@@ -4,6 +4,7 @@ import dev.weir.FakeClock;
 import dev.weir.Weir;
 import dev.weir.app.server.Call;
 import dev.weir.http.Guard;
+import dev.weir.testing.Folders;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
@@ -12,7 +13,6 @@ import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -116,15 +116,7 @@ public final class Served implements AutoCloseable {
   @Override
   public void close() {
     node.close();
-    delete(scratch);
-  }
-
-  private static void delete(Path folder) {
-    try (Stream<Path> files = Files.walk(folder)) {
-      files.sorted(Comparator.reverseOrder()).forEach(file -> file.toFile().delete());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    Folders.delete(scratch);
   }
 
   public static final class Builder {
@@ -171,7 +163,7 @@ public final class Served implements AutoCloseable {
         Weir.Builder settings = clock == null ? Weir.builder() : Weir.builder().clock(clock);
         return new Served(command, command.start(settings), clock, scratch);
       } catch (RuntimeException e) {
-        delete(scratch);
+        Folders.delete(scratch);
         throw e;
       }
     }
