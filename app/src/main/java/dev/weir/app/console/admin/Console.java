@@ -68,6 +68,7 @@ public final class Console {
   private final CallersApi callers;
   private final KeysApi keys;
   private final LinksApi links;
+  private @Nullable JsonNode description;
 
   /** Starts to watch the guard. {@code links} is null where the node serves none. */
   public Console(Vertx vertx, Guard guard, Health health, ApiKeys keys, @Nullable Operator links) {
@@ -147,11 +148,15 @@ public final class Console {
         body -> x.send(200, Json.TYPE, body));
   }
 
-  private static JsonNode description(String version) {
-    ObjectNode document = yaml("openapi.yaml");
-    document.withObject("/info").put("version", version);
-    document.withObject("/components").set("schemas", yaml("schemas.yaml"));
-    return document;
+  /** Read when first asked for, which most nodes never are. */
+  private synchronized JsonNode description(String version) {
+    if (description == null) {
+      ObjectNode document = yaml("openapi.yaml");
+      document.withObject("/info").put("version", version);
+      document.withObject("/components").set("schemas", yaml("schemas.yaml"));
+      description = document;
+    }
+    return description;
   }
 
   private static ObjectNode yaml(String resource) {
