@@ -80,4 +80,23 @@ class WeirTest {
     }
     assertThat(weir.settle(ticket, Map.of()).join()).isTrue();
   }
+
+  @Test
+  void aListenerThatIsRemovedHearsNoMore() {
+    Weir weir = Weir.inMemory();
+    List<Decision> heard = new ArrayList<>();
+    var listener =
+        new Weir.Listener() {
+          @Override
+          public void refused(Decision decision) {
+            heard.add(decision);
+          }
+        };
+    Limiter closed = weir.limiter("closed", "0/min");
+    weir.addListener(listener);
+    closed.allow("k");
+    weir.removeListener(listener);
+    closed.allow("k");
+    assertThat(heard).hasSize(1);
+  }
 }
