@@ -65,7 +65,8 @@ public record Advice(
     RIGHT("Right"),
     TOO_TIGHT("Too tight for ordinary callers"),
     TOO_LOOSE("Far too loose"),
-    ONE_ROUTE("One route draws most refusals");
+    ONE_ROUTE("One route draws most refusals"),
+    TOO_FEW("Too little traffic to tell");
 
     private final String title;
 

@@ -9,6 +9,7 @@ import java.time.InstantSource;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -41,7 +42,7 @@ public final class Advisor implements Guard.Observer {
 
   @Override
   public void ruled(Ruling ruling) {
-    ruled(ruling, routeOf(ruling));
+    ruled(ruling, routeOf(ruling), OptionalInt.empty());
   }
 
   /** The pattern that matched or, where that is a whole tree of routes, the request's own path. */
@@ -49,8 +50,12 @@ public final class Advisor implements Guard.Observer {
     return ruling.route().endsWith("**") ? ruling.path() : ruling.route();
   }
 
-  /** For one who knows the request's path, which says more than the pattern that it matched. */
-  public void ruled(Ruling ruling, String route) {
+  /**
+   * For one who knows the request's path, which says more than the pattern that it matched.
+   *
+   * @param status that of the response, which decides refunds; given always, or never
+   */
+  public void ruled(Ruling ruling, String route, OptionalInt status) {
     Watch current = watch;
     RuleTraffic traffic = current.rules.get(ruling.rule().name());
     if (traffic == null) {
@@ -59,7 +64,7 @@ public final class Advisor implements Guard.Observer {
               ruling.rule().name(),
               name -> new RuleTraffic(ruling.rule(), maxBytes, current.limits));
     }
-    traffic.add(ruling, route, Bounds.micros(clock.instant()));
+    traffic.add(ruling, route, status, Bounds.micros(clock.instant()));
   }
 
   /** What was learnt of the old limits does not hold for the new. */

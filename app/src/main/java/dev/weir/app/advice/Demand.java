@@ -30,9 +30,9 @@ abstract class Demand {
     };
   }
 
-  /** Times are microseconds, and never go back. */
-  final void ask(long time, long cost) {
-    peak = Math.max(peak, add(time, cost));
+  /** Times are microseconds, and never go back. What is refunded needs room, and keeps none. */
+  final void ask(long time, long cost, boolean refunded) {
+    peak = Math.max(peak, refunded ? add(time, 0) + cost : add(time, cost));
   }
 
   final long peak() {

@@ -13,6 +13,11 @@ final class Peaks {
   /** A sample never shrinks below this, however little memory there is. */
   private static final int FEWEST = 64;
 
+  /** With fewer callers than this, the 95th percentile is just the busiest of them. */
+  private static final int ENOUGH_CALLERS = 20;
+
+  private static final int ENOUGH_REQUESTS = 1_000;
+
   private final Limit limit;
   private final boolean capped;
   private final Supplier<Demand> fresh;
@@ -25,6 +30,7 @@ final class Peaks {
   private int size;
   private int halvings;
   private long bytes;
+  private long requests;
 
   /** If {@code capped}, use is known only up to the limit. */
   Peaks(Limit limit, boolean capped) {
@@ -37,7 +43,8 @@ final class Peaks {
     return capped;
   }
 
-  void add(long caller, String plan, long time, long cost, long maxBytes) {
+  void add(long caller, String plan, long time, long cost, boolean refunded, long maxBytes) {
+    requests++;
     if (!Keys.inSample(caller, halvings)) {
       return;
     }
@@ -52,7 +59,7 @@ final class Peaks {
     } else {
       bytes -= demand.bytes();
     }
-    demand.ask(time, cost);
+    demand.ask(time, cost, refunded);
     bytes += demand.bytes();
     if (bytes > maxBytes && size > FEWEST) {
       halvings++;
@@ -62,10 +69,12 @@ final class Peaks {
     }
   }
 
-  Sample sample() {
+  /** {@code shared} says that all callers are counted under one key. */
+  Sample sample(boolean shared) {
     long[] peaks =
         Arrays.stream(callers).filter(Objects::nonNull).mapToLong(Demand::peak).toArray();
-    return new Sample(limit, plans.stream().toList(), peaks, halvings, capped);
+    boolean enough = shared ? requests >= ENOUGH_REQUESTS : size >= ENOUGH_CALLERS;
+    return new Sample(limit, plans.stream().toList(), peaks, halvings, capped, enough);
   }
 
   private int slotOf(long caller) {

@@ -10,6 +10,7 @@ import dev.weir.store.Bounds;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,7 @@ final class RuleTraffic {
   private final Leaders<String> routes = new Leaders<>();
   private @Nullable String firstRoute;
   private boolean severalRoutes;
+  private boolean shared = true;
   private long refused;
   private long now;
 
@@ -38,10 +40,11 @@ final class RuleTraffic {
     this.sharers = sharers;
   }
 
-  synchronized void add(Ruling ruling, String route, long time) {
+  synchronized void add(Ruling ruling, String route, OptionalInt status, long time) {
     now = Math.max(now, time);
     firstRoute = firstRoute == null ? route : firstRoute;
     severalRoutes = severalRoutes || !route.equals(firstRoute);
+    shared = shared && ruling.key().equals("all");
     if (ruling.refused()) {
       refused++;
       callers.add(Leaders.clipped(ruling.key()));
@@ -51,11 +54,12 @@ final class RuleTraffic {
     for (Usage usage : ruling.usages()) {
       Limit limit = usage.limit();
       if (usage.known() && limit.kind() != Limit.Kind.UNLIMITED && limit.amount() > 0) {
-        Peaks peaks = byLimit.computeIfAbsent(limit, this::watch);
+        Peaks peaks = byLimit.computeIfAbsent(limit, first -> watch(first, status.isPresent()));
         long cost =
             limit.kind() == Limit.Kind.CONCURRENT ? 1 : Math.min(ruling.cost(), Bounds.MAX_USED);
         long asked = peaks.capped() ? usage.used() + (usage.refused() ? cost : 0) : cost;
-        peaks.add(caller, ruling.plan(), now, asked, maxBytes / sharers.get());
+        boolean refunded = !peaks.capped() && status.isPresent() && rule.refunds(status.getAsInt());
+        peaks.add(caller, ruling.plan(), now, asked, refunded, maxBytes / sharers.get());
       }
     }
   }
@@ -66,7 +70,7 @@ final class RuleTraffic {
     List<Count> topRoutes;
     boolean hot;
     synchronized (this) {
-      samples = byLimit.values().stream().map(Peaks::sample).toList();
+      samples = byLimit.values().stream().map(peaks -> peaks.sample(shared)).toList();
       topCallers = top(callers);
       topRoutes = top(routes);
       hot =
@@ -87,12 +91,12 @@ final class RuleTraffic {
         .toList();
   }
 
-  /** Slots, refunds and queues make use depend on more than when requests came. */
-  private Peaks watch(Limit limit) {
+  /** Slots, queues and unseen refunds make use depend on more than when requests came. */
+  private Peaks watch(Limit limit, boolean seesStatus) {
     sharers.incrementAndGet();
     boolean capped =
         limit.kind() == Limit.Kind.CONCURRENT
-            || rule.uses(Rule.Feature.REFUND_ON)
+            || (rule.uses(Rule.Feature.REFUND_ON) && !seesStatus)
             || rule.uses(Rule.Feature.WAIT);
     return new Peaks(limit, capped);
   }

@@ -24,13 +24,17 @@ final class Sample {
   private final long[] peaks;
   private final int halvings;
   private final boolean capped;
+  private final boolean enough;
 
-  Sample(Limit limit, List<String> plans, long[] peaks, int halvings, boolean capped) {
+  /** {@code enough} says whether this much traffic can show that a limit has room to spare. */
+  Sample(
+      Limit limit, List<String> plans, long[] peaks, int halvings, boolean capped, boolean enough) {
     this.limit = limit;
     this.plans = plans;
     this.peaks = peaks;
     this.halvings = halvings;
     this.capped = capped;
+    this.enough = enough;
   }
 
   /**
@@ -45,6 +49,8 @@ final class Sample {
       verdict = Verdict.TOO_TIGHT;
     } else if (over > 0 && hotRoute != null) {
       verdict = Verdict.ONE_ROUTE;
+    } else if (!enough) {
+      verdict = Verdict.TOO_FEW;
     } else if (peak.max() * FAR <= limit.capacity()) {
       verdict = Verdict.TOO_LOOSE;
     }
@@ -67,15 +73,17 @@ final class Sample {
     String share =
         peaks.length == 1
             ? "Its one caller goes over it."
-            : String.format(
-                Locale.ROOT, "%.1f%% of callers go over it.", 100.0 * over / peaks.length);
+            : !enough
+                ? "It is exceeded by " + over + " of only " + peaks.length + " callers."
+                : String.format(
+                    Locale.ROOT, "%.1f%% of callers go over it.", 100.0 * over / peaks.length);
     String route =
         hotRoute == null
             ? ""
             : " Most refusals are on "
                 + Words.shown(hotRoute.name())
                 + ", which may need a rule of its own.";
-    if (verdict == Verdict.TOO_LOOSE) {
+    if (verdict == Verdict.TOO_LOOSE || verdict == Verdict.TOO_FEW) {
       return "The busiest caller reaches "
           + Words.number(peak.max())
           + " of "

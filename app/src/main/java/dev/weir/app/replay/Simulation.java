@@ -22,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
@@ -139,7 +140,7 @@ final class Simulation implements AutoCloseable {
       for (Ruling ruling : verdict.rulings()) {
         Objects.requireNonNull(byRule.get(ruling.rule().name()))
             .add(ruling.key(), ruling.refused());
-        advisor.ruled(ruling, path);
+        advisor.ruled(ruling, path, OptionalInt.of(entry.status()));
         storeFailures += ruling.storeFailed() ? 1 : 0;
       }
       if (!verdict.allowed()) {

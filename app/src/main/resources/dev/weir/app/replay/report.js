@@ -17,6 +17,7 @@
   }
 
   // The bars overlap: all requests in the colour of refusal, and the admitted ones in front.
+  // Until the pointer picks a bar, the legend gives the totals.
   function traffic({ start, step, requests, refused }) {
     const times = requests.map((_, i) => start + (i + 0.5) * step);
     const bars = (label, name, values) => ({
@@ -25,7 +26,7 @@
       width: 0,
       points: { show: false },
       paths: uPlot.paths.bars({ size: [0.85, 60] }),
-      value: (plot, value, series, i) => number(values[i]),
+      value: (plot, value, series, i) => number(i == null ? values.reduce((a, b) => a + b, 0) : values[i]),
     });
     const admitted = requests.map((all, i) => all - refused[i]);
     const tick = (time, i, all) => {
@@ -50,7 +51,7 @@
         }),
       ],
       series: [
-        { label: "UTC", value: (plot, time) => (time == null ? "" : utc(time - step / 2)) },
+        { label: "UTC", value: (plot, time) => (time == null ? "the whole log" : utc(time - step / 2)) },
         bars("Refused", "--refused", refused),
         bars("Admitted", "--admitted", admitted),
       ],
@@ -63,6 +64,7 @@
     const points = steps.map(step => [Math.max(1, step.amount), 100 * step.untouched]);
     if (points[0][0] > 1) points.unshift([1, 0]);
     points.push([last, 100]);
+    const atLimit = 100 * (steps.filter(step => step.amount <= capacity).at(-1)?.untouched ?? 0);
     const markLimit = plot => {
       const { ctx, bbox } = plot;
       const x = plot.valToPos(capacity, "x", true);
@@ -84,7 +86,7 @@
         axis({ values: (plot, all) => all.map(value => `${value}%`) }),
       ],
       series: [
-        { label: "A limit of", value: (plot, value) => number(value) },
+        { label: "A limit of", value: (plot, value) => number(value ?? capacity) },
         {
           label: "Callers untouched",
           stroke: colour("--admitted"),
@@ -92,7 +94,7 @@
           width: 2,
           points: { show: false },
           paths: uPlot.paths.stepped({ align: 1 }),
-          value: (plot, value) => (value == null ? "" : `${value.toFixed(1)}%`),
+          value: (plot, value) => `${(value ?? atLimit).toFixed(1)}%`,
         },
       ],
       hooks: { draw: [markLimit] },

@@ -67,6 +67,37 @@ class AdviceTest extends ReplayCase {
     assertThat(advice.get("peak")).hasToString("{\"median\":3,\"p95\":3,\"p99\":50,\"max\":50}");
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "caller,19,1,too_few",
+    "caller,20,1,too_loose",
+    "caller,1,1000,too_few",
+    "caller,2,5001,too_tight",
+    "all,1,999,too_few",
+    "all,1,1000,too_loose"
+  })
+  void aLimitIsCalledLooseOnlyOnEnoughTraffic(String per, int callers, int each, String verdict)
+      throws IOException {
+    var log = new StringBuilder();
+    IntStream.range(0, callers).forEach(i -> log.append(line(0, "caller" + i).repeat(each)));
+    Path policy = file("p.yaml", "rules: {a: {limit: 5000/min, per: " + per + "}}");
+    assertThat(json(file("log", log.toString()), "--policy", policy).findValuesAsText("verdict"))
+        .containsExactly(verdict);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"%d/min", "%d/hour fixed", "1/hour burst %d"})
+  void underRefundsThePeakIsTheLowestLimitThatRefusesNothing(String form) throws IOException {
+    String succeeded = line(0, "a", "POST /", 200).repeat(20);
+    Path log = file("log", succeeded + line(0, "a", "POST /", 401).repeat(9) + succeeded);
+    String policy = "rules: {login: {limit: " + form + ", refund-on: [2xx]}}";
+    for (int amount : new int[] {2, 9, 10}) {
+      JsonNode report = json(log, "--policy", file("p.yaml", policy.formatted(amount)));
+      assertThat(report.at("/advice/0/limits/0/peak/max").asInt()).isEqualTo(10);
+      assertThat(report.get("refused").asInt() > 0).isEqualTo(amount < 10);
+    }
+  }
+
   private static double percentRefused(Path log, String limit) throws IOException {
     JsonNode rule = json(log, "--limit", limit).at("/rules/limit");
     return 100.0 * rule.get("callers_refused").asInt() / rule.get("callers").asInt();

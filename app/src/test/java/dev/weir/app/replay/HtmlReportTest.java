@@ -37,6 +37,9 @@ class HtmlReportTest extends ReplayCase {
     open(examples.resolve("access.log"), "--policy", examples.resolve("policy.yaml"));
     assertThat(browser.find(".verdict").getText()).isEqualTo("One route draws most refusals");
     assertThat(browser.driver().executeScript(PAINTED_CHARTS)).isEqualTo(4L);
+    assertThat(browser.findAll(".u-value").subList(0, 5))
+        .map(value -> value.getText())
+        .containsExactly("the whole log", "75", "385", "30", "98.3%");
     browser.screenshot("replay");
     browser.phone().dark(true).driver().navigate().refresh();
     assertThat(browser.scrollsSideways()).isFalse();

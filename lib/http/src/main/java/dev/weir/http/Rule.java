@@ -194,6 +194,11 @@ public final class Rule {
     };
   }
 
+  /** Whether {@code refund-on} has this status of a response. */
+  public boolean refunds(int status) {
+    return refundOn.contains(status);
+  }
+
   @Override
   public String toString() {
     return name + " " + limits();

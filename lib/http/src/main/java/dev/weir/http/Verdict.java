@@ -140,12 +140,12 @@ public final class Verdict implements AutoCloseable {
       return;
     }
     for (Charge charge : check.enforced) {
-      if (permit != null && charge.rule().refundOn.contains(status)) {
+      if (permit != null && charge.rule().refunds(status)) {
         permit.settle(charge.limiter(), 0);
       }
     }
     for (Shadow shadow : shadows) {
-      if (shadow.charge.rule().refundOn.contains(status)) {
+      if (shadow.charge.rule().refunds(status)) {
         shadow.permit.thenAccept(Permit::refund);
       }
     }

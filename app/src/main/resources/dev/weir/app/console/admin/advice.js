@@ -11,12 +11,10 @@ const VERDICTS = {
   too_tight: { title: "Too tight", tone: "bad" },
   one_route: { title: "One route draws most refusals", tone: "warn" },
   too_loose: { title: "Far too loose", tone: "warn" },
+  too_few: { title: "Too little traffic to tell", tone: "" },
   right: { title: "Right", tone: "good" },
 };
 const urgency = (limit) => Object.keys(VERDICTS).indexOf(limit.verdict);
-
-/** With fewer callers than this, the 95th percentile is just the busiest of them. */
-const ENOUGH_CALLERS = 20;
 
 export const worstVerdict = (rule) => Object.values(VERDICTS)[Math.min(...(rule?.limits ?? []).map(urgency))];
 
@@ -38,7 +36,7 @@ function card(limit) {
     element("dd", {}, limit[`limit_for_${percent}`] ?? `more than ${limit.limit}`));
   return part("section", "card stack",
     part("div", "title", element("h2", {}, `${limit.rule}: ${limit.limit}`), badge(title, tone)),
-    quiet(`${limit.sampled ? "About " : ""}${counted(limit.callers, "caller")} on ${limit.plans.join(", ")}${limit.callers < ENOUGH_CALLERS ? ": few to judge by" : ""}`),
+    quiet(`${limit.sampled ? "About " : ""}${counted(limit.callers, "caller")} on ${limit.plans.join(", ")}`),
     part("div", "peaks",
       ...peak("Median", limit.peak.median), ...peak("95th percentile", limit.peak.p95), ...peak("99th percentile", limit.peak.p99),
       ...peak("Busiest", limit.peak.max), ...peak("The limit", limit.capacity, "mark")),

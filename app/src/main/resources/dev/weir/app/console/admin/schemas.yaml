@@ -119,7 +119,7 @@ LimitAdvice:
     callers_over: {type: integer}
     sampled: {type: boolean, description: "Whether the figures come from a fair sample of the callers."}
     peak: {$ref: "#/components/schemas/Peak"}
-    verdict: {type: string, enum: [right, too_tight, too_loose, one_route]}
+    verdict: {type: string, enum: [right, too_tight, too_loose, one_route, too_few]}
     reason: {type: string}
     limit_for_95: {type: [string, "null"], description: "The lowest limit that leaves 95% of callers untouched, if that can be told."}
     limit_for_99: {type: [string, "null"]}
