@@ -38,19 +38,32 @@ final class LinkApi {
               .header("WWW-Authenticate", "Bearer"));
     }
     boolean couldBeGuess = call.secret() != null || call.ownerHint() != null;
-    return couldBeGuess && call.operation().subject().equals("id")
-        ? wrongProofs.limit(call.who(), () -> dispatch(call))
-        : dispatch(call);
+    if (!couldBeGuess || !call.operation().subject().equals("id")) {
+      return dispatch(call);
+    }
+    return call.operation().writes()
+        ? wrongProofs.limit(call.who(), () -> prove(call)).thenCompose(proven -> dispatch(call))
+        : wrongProofs.limit(call.who(), () -> dispatch(call));
+  }
+
+  /** A read that needs the same proof as this write, since a write could not be withheld. */
+  private CompletableFuture<?> prove(ApiCall call) {
+    return call.operation() == Operation.CREATE_TOKEN
+        ? links.token(caller(call), call.subject(), null)
+        : links.get(caller(call), call.subject());
+  }
+
+  private Caller caller(ApiCall call) {
+    return new Caller(
+        ApiKey.accountOf(call.who()),
+        call.ownerHint(),
+        call.secret(),
+        call.who().address(),
+        site.base());
   }
 
   private CompletableFuture<ApiReply> dispatch(ApiCall call) {
-    var caller =
-        new Caller(
-            ApiKey.accountOf(call.who()),
-            call.ownerHint(),
-            call.secret(),
-            call.who().address(),
-            site.base());
+    Caller caller = caller(call);
     String subject = call.subject();
     Fields fields = call.fields();
     Idempotency once = Requests.idempotency(call);

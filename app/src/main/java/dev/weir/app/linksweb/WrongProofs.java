@@ -10,7 +10,9 @@ import dev.weir.http.Guard;
 import dev.weir.http.Problem;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Limits guesses at secrets and hints, by address. Only wrong ones count, but once the limit is
@@ -30,27 +32,41 @@ final class WrongProofs {
     this.fallback = guard.weir().limiter(RULE + "-built-in", LinksWeb.WRONG_PROOFS);
   }
 
+  /**
+   * Tells what came of an attempt only if the address still has room once it is over. That is one
+   * atomic question to the store, so racing guesses cannot overshoot, from any number of nodes, and
+   * racing right proofs reserve nothing. The first peek spares the database a locked-out address.
+   *
+   * @param attempt must be a read, since its answer may be withheld
+   */
   <T> CompletableFuture<T> limit(Caller who, Supplier<CompletableFuture<T>> attempt) {
     Limiter limiter =
         guard.policy().rule(RULE).flatMap(rule -> guard.weir().find(RULE)).orElse(fallback);
     Claim guess = limiter.claim("ip:" + who.address()).plan(who.plan());
     return guess
         .peekAsync()
-        .thenCompose(
-            room -> {
-              if (!room.allowed()) {
-                throw new Rejection(refusal(room));
-              }
-              return attempt.get();
-            })
-        .exceptionallyCompose(
-            thrown ->
-                thrown.getCause() instanceof LinkException refused
-                        && refused.reason() == LinkException.Reason.NOT_OWNER
-                    ? guess
-                        .chargeAsync()
-                        .thenCompose(charged -> CompletableFuture.failedFuture(refused))
-                    : CompletableFuture.failedFuture(thrown));
+        .thenAccept(WrongProofs::requireRoom)
+        .thenCompose(room -> disclose(attempt.get(), guess));
+  }
+
+  private static <T> CompletableFuture<T> disclose(CompletableFuture<T> answer, Claim guess) {
+    return answer
+        .handle((value, thrown) -> isWrongProof(thrown))
+        .thenCompose(wrong -> wrong ? guess.decideAsync() : guess.peekAsync())
+        .thenAccept(WrongProofs::requireRoom)
+        .thenCompose(room -> answer);
+  }
+
+  private static boolean isWrongProof(@Nullable Throwable thrown) {
+    Throwable cause = thrown instanceof CompletionException ? thrown.getCause() : thrown;
+    return cause instanceof LinkException refused
+        && refused.reason() == LinkException.Reason.NOT_OWNER;
+  }
+
+  private static void requireRoom(Decision decision) {
+    if (!decision.allowed()) {
+      throw new Rejection(refusal(decision));
+    }
   }
 
   private static Problem refusal(Decision decision) {
