@@ -23,7 +23,10 @@ enum Target {
   LOGS(FileProperties::logs),
   IMPORTS(FileProperties::imports),
   API(ServerProperties::api),
-  MCP(ServerProperties::mcp);
+  MCP(ServerProperties::mcp),
+  JWT(TokenProperties::jwt),
+  DECISIONS(DecisionProperties::decisions),
+  HOOKS(DecisionProperties::hooks);
 
   interface Property<T> {
     void check(T input) throws Exception;
