@@ -69,8 +69,8 @@ final class Line extends ChannelInboundHandlerAdapter {
     setReading(true); // So that a close is noticed.
   }
 
-  long idleNanos() {
-    return System.nanoTime() - idleSince;
+  long idleNanos(long now) {
+    return now - idleSince;
   }
 
   boolean isOpen() {

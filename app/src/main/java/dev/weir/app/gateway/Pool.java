@@ -28,13 +28,13 @@ final class Pool {
   Pool(Vertx vertx, NetClientOptions options, Origin origin) {
     this.client = vertx.createNetClient(options);
     this.origin = origin;
-    vertx.setPeriodic(1000, id -> closeOld());
+    vertx.setPeriodic(1000, id -> closeOld(System.nanoTime()));
   }
 
   /** An idle connection, or null if none is fit for the request. */
   @Nullable Line take(boolean canResend) {
     for (Line line = idle.pollFirst(); line != null; line = idle.pollFirst()) {
-      if (line.isOpen() && (canResend || line.idleNanos() < SURELY_OPEN)) {
+      if (line.isOpen() && (canResend || line.idleNanos(System.nanoTime()) < SURELY_OPEN)) {
         return line;
       }
       line.close();
@@ -58,8 +58,8 @@ final class Pool {
     }
   }
 
-  private void closeOld() {
-    while (!idle.isEmpty() && idle.getLast().idleNanos() > LONGEST_IDLE) {
+  void closeOld(long now) {
+    while (!idle.isEmpty() && idle.getLast().idleNanos(now) > LONGEST_IDLE) {
       idle.removeLast().close();
     }
   }

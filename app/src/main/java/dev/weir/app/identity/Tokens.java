@@ -80,7 +80,7 @@ final class Tokens implements Identifier {
   private static @Nullable String bearer(Request request) {
     String header = request.header("Authorization");
     if (header == null
-        || header.length() > LONGEST
+        || header.length() > BEARER.length() + LONGEST
         || !header.regionMatches(true, 0, BEARER, 0, BEARER.length())) {
       return null;
     }

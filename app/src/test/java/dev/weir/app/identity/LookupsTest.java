@@ -160,6 +160,34 @@ class LookupsTest {
   }
 
   @Test
+  void aCredentialOf8KibibytesAndAnAnswerOf256AreRead() {
+    String largest = "%-262144s".formatted("{\"user\": \"ann\"}");
+
+    answer(FakeApi.ok(largest));
+    assertThat(who("k".repeat(8192))).startsWith("user:ann");
+    answer(FakeApi.ok(largest + " "));
+    assertThat(who("k2")).startsWith("ip:a");
+  }
+
+  @Test
+  void with256InFlightTheLastAnswerStandsAndANewCallerIsCountedByAddress() {
+    answer(ANN);
+    who("known");
+    clock.advance(Duration.ofSeconds(60));
+    var release = new CompletableFuture<String>();
+    app.answers((head, wire) -> wire.send(release.join()));
+
+    var flying = IntStream.range(0, 256).mapToObj(i -> start("k" + i, "host" + i)).toList();
+    List<CompletableFuture<String>> extra = List.of(start("known", "a"), start("new", "a"));
+    release.complete(FakeApi.ok("{\"user\": \"bo\"}"));
+
+    assertThat(flying).map(CompletableFuture::join).containsOnly("user:bo null free");
+    assertThat(extra)
+        .map(CompletableFuture::join)
+        .containsExactly("user:42 acme pro", "ip:a null anonymous");
+  }
+
+  @Test
   void whatCannotBeACredentialIsNotSent() {
     assertThat(Stream.of(" ", "a\r\nX: 1", "é", "k".repeat(8193)).map(this::who))
         .containsOnly("ip:a null anonymous");

@@ -38,9 +38,11 @@ import java.security.KeyPairGenerator;
 import java.security.Signature;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -231,6 +233,60 @@ class TokensTest {
       who(signWith(newKey("guess" + i)));
     }
     assertThat(issuer.heads()).hasSize(3);
+
+    clock.advance(Duration.ofMillis(9_999));
+    who(signWith(newKey("early")));
+    assertThat(issuer.heads()).hasSize(3);
+    clock.advance(Duration.ofMillis(1));
+    who(signWith(newKey("on time")));
+    who(signWith(newKey("one more")));
+    assertThat(issuer.heads()).hasSize(4);
+  }
+
+  @Test
+  void aTokenIsAtMost16Kibibytes() throws Exception {
+    publish(rsa.toPublicJWK(), new RSAKey.Builder(rsa.toPublicJWK()).keyID("rsa2").build());
+    Map<Integer, String> byLength = new HashMap<>();
+    int padding = (16_384 - sign(claims().claim("padding", "")).length()) * 3 / 4;
+    // Base64 skips one length in four, so the header's length varies too.
+    for (String keyId : List.of("rsa", "rsa2")) {
+      for (int more = 0; more < 8; more++) {
+        var claims = claims().claim("padding", "x".repeat(padding + more - 3));
+        String token = sign(claims, JWSAlgorithm.RS256, keyId, new RSASSASigner(rsa));
+        byLength.put(token.length(), token);
+      }
+    }
+
+    assertThat(byLength.keySet()).contains(16_384, 16_385);
+    assertThat(who(byLength.get(16_384))).isEqualTo(ANN);
+    assertThat(who(byLength.get(16_385))).isEqualTo(NOBODY);
+  }
+
+  @Test
+  void aKeySetIsAtMost256Kibibytes() throws Exception {
+    String largest = "%-262144s".formatted(new JWKSet(rsa.toPublicJWK()));
+
+    issuer.answers((head, wire) -> wire.send(FakeApi.ok(largest + " ")));
+    assertThat(who(sign(claims()))).isEqualTo(NOBODY);
+    issuer.answers((head, wire) -> wire.send(FakeApi.ok(largest)));
+    assertThat(who(sign(claims()))).isEqualTo(ANN);
+  }
+
+  @Test
+  void while1024TokensAreBeingVerifiedAnotherIsCountedByAddress() throws Exception {
+    String good = sign(claims());
+    String unsigned = good.substring(0, good.lastIndexOf('.') + 1);
+    String late = sign(claims().subject("bo"));
+    var release = new CompletableFuture<String>();
+    issuer.answers((head, wire) -> wire.send(release.join()));
+
+    IntStream.range(0, 1023).forEach(i -> start(unsigned + i));
+    CompletableFuture<String> last = start(good);
+    CompletableFuture<String> extra = start(late);
+    release.complete(FakeApi.ok(new JWKSet(rsa.toPublicJWK()).toString()));
+
+    assertThat(last.join()).isEqualTo(ANN);
+    assertThat(extra.join()).isEqualTo(NOBODY);
   }
 
   @Test

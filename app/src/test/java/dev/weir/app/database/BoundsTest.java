@@ -1,0 +1,60 @@
+package dev.weir.app.database;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.weir.testing.Eventually;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The database's caps in docs/bounds.md. Callers get each {@link Unavailable} as a 503. */
+class BoundsTest {
+  @ParameterizedTest
+  @CsvSource({"false, 4", "true, 1"})
+  void aQueueHolds4096(boolean writes, int threads) {
+    try (Database database = Database.open(TestDatabase.SQLITE.fresh())) {
+      Function<Database.Work<Boolean>, CompletableFuture<Boolean>> submit =
+          writes ? database::write : database::read;
+      var busy = new AtomicInteger();
+      var release = new CompletableFuture<Boolean>();
+      var running =
+          IntStream.range(0, threads)
+              .mapToObj(i -> submit.apply(sql -> busy.incrementAndGet() > 0 && release.join()))
+              .toList();
+      Eventually.until("every thread is busy", () -> busy.get() == threads);
+
+      var queued = Stream.generate(() -> submit.apply(sql -> true)).limit(4096).toList();
+      CompletableFuture<Boolean> extra = submit.apply(sql -> true);
+      release.complete(true);
+
+      assertThat(running).allMatch(CompletableFuture::join);
+      assertThat(queued).allMatch(CompletableFuture::join);
+      assertThatThrownBy(() -> Database.await(extra))
+          .isInstanceOf(Unavailable.class)
+          .hasMessageContaining("too busy");
+    }
+  }
+
+  @Test
+  void aStatementOnPostgresHasEightSeconds() {
+    try (Database database = Database.open(TestDatabase.POSTGRES.fresh())) {
+      String timeout =
+          "SELECT CAST(setting AS BIGINT) FROM pg_settings WHERE name = 'statement_timeout'";
+      assertThat(database.read(sql -> sql.number(timeout)).join()).isEqualTo(8_000);
+
+      CompletableFuture<Boolean> slow =
+          database.write(
+              sql -> {
+                sql.update("SET LOCAL statement_timeout = '20ms'");
+                return sql.exists("SELECT pg_sleep(30)");
+              });
+      assertThatThrownBy(() -> Database.await(slow)).isInstanceOf(Unavailable.class);
+    }
+  }
+}

@@ -1,0 +1,32 @@
+package dev.weir.redis;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.Claim;
+import dev.weir.Decision;
+import dev.weir.Outcome;
+import dev.weir.Weir;
+import dev.weir.testing.RedisServer;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+class BoundsTest {
+  @Test
+  void pastAHundredThousandWaitingOperationsOneMoreFailsAtOnce() {
+    try (RedisServer redis = RedisServer.start();
+        Weir weir = Nodes.patient(redis.uri()).connect()) {
+      Claim claim = weir.limiter("l", "1000000/day fixed").claim("k");
+      redis.freeze();
+      CompletableFuture<Decision> last = claim.decideAsync();
+      int accepted = 0;
+      for (; !last.isDone() && accepted < 200_000; accepted++) {
+        last = claim.decideAsync();
+      }
+      redis.thaw();
+
+      // One more than the queue holds, if the first was the call under way.
+      assertThat(accepted).isBetween(100_000, 100_001);
+      assertThat(last.join().outcome()).isEqualTo(Outcome.STORE_FAILED);
+    }
+  }
+}
