@@ -220,8 +220,14 @@ class MemoryTest {
     assertThat(limiter.refusedCount()).isEqualTo(100_000);
   }
 
+  /** The serial collector leaves some dead space in place, except at every fourth collection. */
   private static long heapInUse() {
-    System.gc();
-    return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+    long least = Long.MAX_VALUE;
+    for (int i = 0; i < 4; i++) {
+      System.gc();
+      least =
+          Math.min(least, Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory());
+    }
+    return least;
   }
 }
