@@ -1,12 +1,13 @@
 package dev.weir.redis;
 
+import static java.util.stream.Collectors.groupingBy;
+
 import dev.weir.store.Op;
 import dev.weir.store.Reply;
 import dev.weir.store.StoreException;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -34,12 +35,9 @@ final class Batch {
 
   /** Sends it, answers each request, and calls {@code done} once, before the last answers. */
   void send(Shards shards, Consumer<Batch> done) {
-    Map<Integer, List<Request>> bySlot = new LinkedHashMap<>(2);
-    for (Request request : requests) {
-      bySlot.computeIfAbsent(request.slot(), slot -> new ArrayList<>()).add(request);
-    }
+    Collection<List<Request>> bySlot = bySlot();
     unanswered.set(bySlot.size());
-    for (List<Request> together : bySlot.values()) {
+    for (List<Request> together : bySlot) {
       List<Op> ops = new ArrayList<>(together.size());
       together.forEach(request -> ops.add(request.op()));
       ScriptCall call = shards.call(ops, together.get(0).fakeTime());
@@ -64,6 +62,16 @@ final class Batch {
   /** Gives up on whatever has no answer yet. */
   void abandon(StoreException cause) {
     calls.forEach(call -> call.completeExceptionally(cause));
+  }
+
+  private Collection<List<Request>> bySlot() {
+    int first = requests.get(0).slot();
+    for (Request request : requests) {
+      if (request.slot() != first) {
+        return requests.stream().collect(groupingBy(Request::slot)).values();
+      }
+    }
+    return List.of(requests);
   }
 
   private static void answer(

@@ -5,6 +5,8 @@ import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
 import io.lettuce.core.cluster.models.partitions.RedisClusterNode;
 import io.lettuce.core.protocol.RedisCommand;
 import java.lang.System.Logger.Level;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** The connection in use, which is replaced when it stops working. */
@@ -69,16 +71,15 @@ final class Connection {
 
   void close() {
     closed = true;
-    drop();
+    // Lettuce logs a warning if its shutdown meets a connection that is still closing.
+    drop().exceptionally(failure -> null).completeOnTimeout(null, 1, TimeUnit.SECONDS).join();
     client.shutdown();
   }
 
-  private synchronized void drop() {
+  private synchronized CompletableFuture<Void> drop() {
     StatefulConnection<byte[], byte[]> old = current;
     current = null;
-    if (old != null) {
-      old.closeAsync();
-    }
+    return old == null ? CompletableFuture.completedFuture(null) : old.closeAsync();
   }
 
   private void warnOfEviction(String policy) {

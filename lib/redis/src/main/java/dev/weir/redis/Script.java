@@ -11,7 +11,9 @@ import java.io.UncheckedIOException;
 
 /** The Lua that decides. */
 final class Script {
-  static final byte[] SOURCE = (read("meters.lua") + read("batch.lua")).getBytes(UTF_8);
+  static final byte[] SOURCE =
+      (read("start.lua") + read("alone.lua") + read("meters.lua") + read("batch.lua"))
+          .getBytes(UTF_8);
   static final byte[] DIGEST = Base16.digest(SOURCE).getBytes(US_ASCII);
 
   private Script() {}

@@ -1,23 +1,13 @@
--- Applies a batch of operations, in order and at one time. It follows meters.lua in one script.
--- Each key is read once and written at most once, and all writes come last, so a server that
--- refuses the first (it is full, or a replica) has changed nothing.
+-- Applies a batch of operations, in order and at one time. Each key is read once and written at
+-- most once, and all writes come last, so a server that refuses the first (it is full, or a
+-- replica) has changed nothing.
 --
--- ARGV[1] and the result are laid out by the class Wire. A key's value, in format 1, is HEADER and
--- then METER for each meter. In memory a key is a list of its meters, with the header's fields; the
--- nil that such a list starts with makes room for the usual one meter.
+-- Here a key is a list of its meters, with the header's fields. The nil that such a list starts
+-- with makes room for the usual one meter.
 
-local HEADER, METER = '<ddd', '<Bc0dddddddI4c0'
-local TAKE, PEEK, FORCE, REFUND, HOLD, RELEASE, PAUSE = 0, 1, 2, 3, 4, 5, 6
 local PAUSE_SHAPE, SLOTS_SHAPE = 'p0', 'c0'
 
-local input = ARGV[1]
-local fake_time, plan_count, pos = unpack_from('<dH', input)
-local wall = fake_time
-if fake_time == 0 then
-  local time = redis.call('TIME')
-  wall = time[1] * 1e6 + time[2]
-end
-
+local pos = 11
 local plans = {}
 for p = 1, plan_count do
   local specs = {}
@@ -58,7 +48,6 @@ local function load(stored)
   return key
 end
 
-local keys = redis.call('MGET', unpack(KEYS))
 for k = 1, #KEYS do
   -- A value that cannot be read starts afresh, or it would fail every batch that it is in.
   local readable, key = false
@@ -185,8 +174,7 @@ while pos <= #input do
   end
 end
 
--- Redis expires keys on the real clock, which does not wait for a fake one.
-local spare, last_seconds, expiry = fake_time == 0 and 1 or 3600
+local last_seconds, expiry
 for k = 1, #KEYS do
   local key = keys[k]
   if key.changed then

@@ -1,5 +1,5 @@
 -- The algorithms. Each is the twin of a meter in the package dev.weir.memory, where the note on why
--- it is right stands. Times are microseconds, and every number is a whole one below 2^53.
+-- it is right stands.
 --
 -- A meter is a table with the same fields whatever its kind, so that one call stores it:
 --
@@ -13,12 +13,7 @@
 --
 -- Redis builds every function anew on each call, so each step is one function for all kinds.
 
-local pack, unpack_from, sub = struct.pack, struct.unpack, string.sub
-
-local SLIDING, FIXED, BUCKET, SLOTS = 115, 102, 98, 99 -- The first byte of a shape.
 local MAX_USED, MAX_WAIT, RETRY_HINT = 1e15, 3162240000000000, 1e6
-local PAIR, PAIR_BYTES = '<dd', 16
-local WRAP = 2 ^ 52
 
 -- Divides a * b + c, and returns the quotient, which stops at MAX_WAIT, and the remainder.
 local function divide(a, b, c, divisor)

@@ -17,6 +17,7 @@ import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The Lua algorithms against the Java ones, on the same seeded histories. */
@@ -54,6 +55,44 @@ class AgreementTest {
       }
       assertThat(expected).anyMatch(answer -> answer.startsWith("GRANTED"));
       assertThat(expected).anyMatch(answer -> answer.startsWith("LIMITED"));
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"10/h, 3600", "10/h burst 10, 720", "10/day fixed, 10799"})
+  void aKeyLastsAsLongAsItsUsageWhetherTakenAloneOrNot(String limit, long seconds) {
+    String prefix = "life" + seconds;
+    try (Weir redis =
+        Nodes.patient(REDIS.uri())
+            .prefix(prefix)
+            .settings(Weir.builder().clock(clock()))
+            .connect()) {
+      Limiter limiter = redis.limiter("l", limit);
+      for (int i = 0; i < 2; i++) {
+        limiter.claim("alone").decide();
+        limiter.claim("joined").and(limiter.claim("other")).decide();
+      }
+      for (String key : List.of("alone", "joined")) {
+        long left = Long.parseLong(REDIS.cli("ttl", prefix + ":1:{" + key + "}:l").strip());
+        // Under a fake clock a key gets an hour more.
+        assertThat(left - 3600).as(key).isBetween(seconds - 60, seconds);
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"5/10s", "5/10s fixed", "1/10s burst 5"})
+  void aLoneTakeSeesAChargeEndOnTheMicrosecond(String limit) {
+    var clock = new FakeClock(Instant.parse("2027-03-12T21:00:00Z"));
+    try (Weir redis =
+        Nodes.patient(REDIS.uri()).prefix("edge").settings(Weir.builder().clock(clock)).connect()) {
+      Limiter limiter = redis.limiter("l" + limit.length(), limit);
+      limiter.allow("early");
+      limiter.allow("on time");
+      clock.advance(Duration.ofSeconds(10).minusNanos(1_000));
+      assertThat(limiter.claim("early").decide().usages().get(0).used()).isEqualTo(2);
+      clock.advance(Duration.ofNanos(1_000));
+      assertThat(limiter.claim("on time").decide().usages().get(0).used()).isEqualTo(1);
     }
   }
 
