@@ -6,6 +6,7 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.InputStream;
 import java.io.PrintWriter;
+import java.util.List;
 import java.util.Map;
 import java.util.ResourceBundle;
 import picocli.CommandLine;
@@ -21,19 +22,20 @@ import picocli.CommandLine.ScopeType;
     mixinStandardHelpOptions = true,
     versionProvider = Main.Version.class,
     scope = ScopeType.INHERIT,
-    sortOptions = false,
-    subcommands = {
-      ServeCommand.class,
-      ReplayCommand.class,
-      PolicyCommand.class,
-      LinksCommand.class,
-      KeysCommand.class,
-      BackupCommand.class,
-      MigrateCommand.class,
-      CompletionCommand.class,
-      CommandLine.HelpCommand.class,
-    })
+    sortOptions = false)
 public final class Main {
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          ServeCommand.class,
+          ReplayCommand.class,
+          PolicyCommand.class,
+          LinksCommand.class,
+          KeysCommand.class,
+          BackupCommand.class,
+          MigrateCommand.class,
+          CompletionCommand.class,
+          CommandLine.HelpCommand.class);
+
   private final Map<String, String> environment;
   private final InputStream in;
 
@@ -43,16 +45,31 @@ public final class Main {
   }
 
   public static void main(String[] args) {
+    List<Class<?>> commands = COMMANDS;
+    if (args.length > 0 && args[0].equals("serve")) {
+      Preload.json();
+      commands = List.of(ServeCommand.class); // Reading the others' flags is a tenth of a start.
+    }
     // Not System.out, which hides a failed write, such as one to a full disk.
     var out = new PrintWriter(new FileOutputStream(FileDescriptor.out), true, UTF_8);
     var err = new PrintWriter(System.err, true, UTF_8);
-    System.exit(run(commandLine(System.getenv(), System.in, out, err), args));
+    System.exit(run(commandLine(commands, System.getenv(), System.in, out, err), args));
   }
 
   static CommandLine commandLine(
       Map<String, String> environment, InputStream in, PrintWriter out, PrintWriter err) {
-    return new CommandLine(new Main(environment, in))
-        .setOut(out)
+    return commandLine(COMMANDS, environment, in, out, err);
+  }
+
+  private static CommandLine commandLine(
+      List<Class<?>> commands,
+      Map<String, String> environment,
+      InputStream in,
+      PrintWriter out,
+      PrintWriter err) {
+    var weir = new CommandLine(new Main(environment, in));
+    commands.forEach(weir::addSubcommand);
+    return weir.setOut(out)
         .setErr(err)
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)

@@ -47,6 +47,9 @@ final class ServeCommand implements Callable<Integer> {
     CompletableFuture<Void> stop = Signals.stopRequested();
     Logger log = LoggerFactory.getLogger(ServeCommand.class);
     Runnable flushLog = Logging.forServer(watch.logFormat());
+    if (!storage.isShared()) {
+      Preload.sqlite();
+    }
     FromEnvironment.unread(spec).forEach(log::warn);
     try (Node node = start(Weir.builder())) {
       log.info(

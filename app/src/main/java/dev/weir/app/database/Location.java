@@ -1,8 +1,10 @@
 package dev.weir.app.database;
 
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.Map;
 import javax.sql.DataSource;
+import org.sqlite.SQLiteConfig;
 
 /** Where the data lives. Its {@code toString} holds no password. */
 public abstract sealed class Location permits SqliteFolder, PostgresUri {
@@ -14,6 +16,15 @@ public abstract sealed class Location permits SqliteFolder, PostgresUri {
   /** PostgreSQL, at {@code postgresql://user:password@host:port/database?option=value}. */
   public static Location postgres(String uri) {
     return new PostgresUri(uri);
+  }
+
+  /** Unpacks and loads SQLite's native library, which the first connection would otherwise do. */
+  public static void loadSqlite() {
+    try {
+      new SQLiteConfig().createConnection("jdbc:sqlite::memory:").close();
+    } catch (SQLException e) {
+      throw new SqlFault(e);
+    }
   }
 
   /** Connections as the driver gives them, with no limit on how long a statement may take. */
