@@ -13,6 +13,9 @@ import org.snakeyaml.engine.v2.api.LoadSettings;
 
 /** Where the decision API and the hooks are served, and to whom. */
 public final class DecisionRoutes {
+  /** A ticket names every key and limit, and so can be larger than the decision that got it. */
+  private static final int LARGEST_SETTLEMENT = 256 * 1024;
+
   private DecisionRoutes() {}
 
   public static void install(Routes routes, AdminAccess access, Guard guard) {
@@ -20,7 +23,9 @@ public final class DecisionRoutes {
     var hooks = new Hooks(guard);
     routes
         .post("/v1/decisions", access.peers(x -> x.json(body -> api.decide(x, body))))
-        .post("/v1/decisions/settle", access.peers(x -> x.json(body -> api.settle(x, body))))
+        .post(
+            "/v1/decisions/settle",
+            access.peers(x -> x.json(LARGEST_SETTLEMENT, body -> api.settle(x, body))))
         .post("/v1/decisions/pause", access.peers(x -> x.json(body -> api.pause(x, body))))
         .get("/v1/decisions/openapi.json", access.peers(x -> x.sendJson(200, Description.TREE)))
         .any("/v1/forward-auth", access.proxies(hooks::forwardAuth))
