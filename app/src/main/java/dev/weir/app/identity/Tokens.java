@@ -23,6 +23,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,6 +33,7 @@ final class Tokens implements Identifier {
   private static final Logger LOG = LoggerFactory.getLogger(Tokens.class);
   private static final String BEARER = "Bearer ";
   private static final int LONGEST = 16 * 1024;
+  private static final double MOST_SECONDS = 9e15;
   private static final int MOST_REMEMBERED = 100_000;
   private static final int MOST_AT_ONCE = 1024;
   private static final CompletableFuture<Identity> NOBODY = completedFuture(Identity.NONE);
@@ -99,7 +101,7 @@ final class Tokens implements Identifier {
       return completedFuture(refuse("it is not a signed JWT"));
     }
     // The claims are cheap to check, so a token that would not count costs no signature or fetch.
-    String fault = fault(claims);
+    String fault = hasSaneTimes(token) ? fault(claims) : "its exp or nbf is out of range";
     if (fault != null) {
       return completedFuture(refuse(fault));
     }
@@ -114,6 +116,16 @@ final class Tokens implements Identifier {
                     ? accept(claims, fingerprint, latest)
                     : refuse("no key of the issuer signed it"),
             verifiers);
+  }
+
+  /** Nimbus turns seconds into milliseconds unchecked, so a huge time would wrap around. */
+  private static boolean hasSaneTimes(SignedJWT token) {
+    Map<String, Object> claims = token.getPayload().toJSONObject();
+    return Stream.of("exp", "nbf")
+        .map(claims::get)
+        .noneMatch(
+            time ->
+                time instanceof Number seconds && Math.abs(seconds.doubleValue()) > MOST_SECONDS);
   }
 
   private @Nullable String fault(JWTClaimsSet claims) {

@@ -84,7 +84,7 @@ final class TokenProperties {
     require(claims.path("exp").asDouble() > NOW.getEpochSecond(), "it has not expired", claims);
     require(claims.path("nbf").asDouble() < NOW.getEpochSecond() + 61, "it is not early", claims);
     if (claims.path("sub").isTextual()) {
-      same(caller.key(), "user:" + claims.get("sub").asText().strip(), "the caller is its subject");
+      same(caller.key(), "user:" + claims.get("sub").asText(), "the caller is its subject");
     }
   }
 

@@ -149,6 +149,8 @@ class TokensTest {
             claims().claim("exp", now - 1),
             claims().claim("exp", null),
             claims().claim("nbf", now + 600),
+            claims().claim("nbf", 10_000_000_000_000_000L),
+            claims().claim("exp", -10_000_000_000_000_000L),
             claims().audience("web"),
             claims().claim("aud", null),
             claims().issuer("https://id/"),
