@@ -44,10 +44,10 @@ final class Limits {
   static boolean waitForRoom(Weir weir, LongSupplier chat) throws InterruptedException {
     Limiter tokens = weir.limiter("tokens", "90000/min", "8 concurrent");
     try (Permit permit = tokens.claim("all").cost(2000).acquire(Duration.ofSeconds(10))) {
-      if (permit.granted()) {
+      if (permit.allowed()) {
         permit.settle(tokens, chat.getAsLong());
       }
-      return permit.granted();
+      return permit.allowed();
     }
   }
 
@@ -57,7 +57,7 @@ final class Limits {
         .acquireAsync(Duration.ofSeconds(10))
         .thenCompose(
             permit ->
-                CompletableFuture.completedFuture(permit.granted())
+                CompletableFuture.completedFuture(permit.allowed())
                     .thenCompose(
                         granted -> granted ? work.get() : CompletableFuture.completedFuture("busy"))
                     .whenComplete((result, failure) -> permit.close()));
@@ -66,7 +66,7 @@ final class Limits {
   static boolean countFailures(Weir weir, String account, BooleanSupplier passwordIsRight) {
     Limiter logins = weir.limiter("logins", "5/15min");
     try (Permit attempt = logins.claim(account).acquire()) {
-      boolean loggedIn = attempt.granted() && passwordIsRight.getAsBoolean();
+      boolean loggedIn = attempt.allowed() && passwordIsRight.getAsBoolean();
       if (loggedIn) {
         attempt.refund();
       }

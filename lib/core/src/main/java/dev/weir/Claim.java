@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>{@code
  * Claim call = perUser.claim("user:42").and(tokens.claim("all").cost(estimate));
  * try (Permit permit = call.acquire(Duration.ofSeconds(10))) {
- *   if (!permit.granted()) return busy(permit.decision().retryAfter());
+ *   if (!permit.allowed()) return busy(permit.decision().retryAfter());
  *   Reply reply = model.chat(prompt);
  *   permit.settle(tokens, reply.totalTokens());
  * }

@@ -33,7 +33,7 @@ public final class Permit implements AutoCloseable {
   }
 
   /** Whether the call may go ahead. */
-  public boolean granted() {
+  public boolean allowed() {
     return answer.decision().allowed();
   }
 
@@ -77,7 +77,7 @@ public final class Permit implements AutoCloseable {
    */
   public String detach() {
     synchronized (this) {
-      if (!granted() || closed || !settled.isEmpty()) {
+      if (!allowed() || closed || !settled.isEmpty()) {
         throw new IllegalStateException("Only a permit that is granted and untouched can detach.");
       }
       closed = true;

@@ -27,7 +27,7 @@ import java.util.zip.CRC32;
  */
 final class Ticket {
   private static final int VERSION = 1;
-  private static final int LONGEST = 1 << 18;
+  private static final int LONGEST = 1 << 20;
 
   /** No limiter of a user has this name, since it starts with a space. */
   private static final String SETTLED = " tickets";

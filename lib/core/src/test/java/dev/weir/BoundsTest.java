@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -73,10 +76,26 @@ class BoundsTest {
 
     assertThat(weir.stats().waiters()).isEqualTo(10_000);
     assertThat(claim.acquireAsync(Duration.ofDays(1)))
-        .isCompletedWithValueMatching(permit -> !permit.granted());
+        .isCompletedWithValueMatching(permit -> !permit.allowed());
   }
 
   private static String[] limits(int count) {
     return IntStream.rangeClosed(1, count).mapToObj(i -> "1/" + i + "s").toArray(String[]::new);
+  }
+
+  @Test
+  void theTicketOfTheLargestClaimSettles() {
+    try (Weir large = Weir.builder().clock(new FakeClock(Instant.EPOCH)).build()) {
+      String[] limits = new String[16];
+      Arrays.setAll(limits, i -> "9/" + (i + 1) + "h fixed America/Argentina/ComodRivadavia");
+      Limiter limiter = large.limiter("n".repeat(128), limits);
+      Claim claim =
+          IntStream.range(0, 256)
+              .mapToObj(i -> limiter.claim("語".repeat(127) + (char) ('一' + i)))
+              .reduce(Claim::and)
+              .orElseThrow();
+
+      assertThat(large.settle(claim.acquire().detach(), Map.of()).join()).isTrue();
+    }
   }
 }

@@ -169,7 +169,7 @@ class ModelTest {
         return;
       }
       Permit permit = claim.acquire();
-      assertThat(permit.granted()).isEqualTo(fits);
+      assertThat(permit.allowed()).isEqualTo(fits);
       Charge charge = note(fits ? cost : 0);
       if (fits) {
         held.add(new Held(permit, charge));

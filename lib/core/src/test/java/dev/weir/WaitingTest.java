@@ -46,10 +46,10 @@ class WaitingTest {
     var ann = all.and(perUser.claim("ann")).acquireAsync(LONG);
     var bob = all.and(perUser.claim("bob")).acquireAsync(LONG);
     clock.advance(ofSeconds(1));
-    assertThat(bob.getNow(null).granted()).isTrue();
+    assertThat(bob.getNow(null).allowed()).isTrue();
     assertThat(ann).isNotDone();
     clock.advance(ofSeconds(59));
-    assertThat(ann.getNow(null).granted()).isTrue();
+    assertThat(ann.getNow(null).allowed()).isTrue();
   }
 
   @Test
@@ -59,11 +59,11 @@ class WaitingTest {
     assertThat(claim.acquireAsync(ofMillis(9_999)).getNow(null).decision().retryAfter())
         .isEqualTo(ofSeconds(10));
     var justInTime = claim.acquireAsync(ofSeconds(10));
-    assertThat(claim.acquireAsync(ofSeconds(5)).getNow(null).granted()).isFalse();
+    assertThat(claim.acquireAsync(ofSeconds(5)).getNow(null).allowed()).isFalse();
     assertThat(claim.cost(2).acquireAsync(LONG).getNow(null).decision().outcome())
         .isEqualTo(Outcome.UNREACHABLE);
     clock.advance(ofSeconds(10));
-    assertThat(justInTime.getNow(null).granted()).isTrue();
+    assertThat(justInTime.getNow(null).allowed()).isTrue();
   }
 
   @Test
@@ -76,7 +76,7 @@ class WaitingTest {
     assertThat(small.retryAfter()).isEqualTo(ofSeconds(10));
     var patient = claim.acquireAsync(LONG);
     large.cancel(false);
-    assertThat(patient.getNow(null).granted()).isTrue();
+    assertThat(patient.getNow(null).allowed()).isTrue();
   }
 
   @Test
@@ -85,7 +85,7 @@ class WaitingTest {
     claim.decide();
     var waiter = claim.acquireAsync(Duration.ofSeconds(Long.MAX_VALUE));
     clock.advance(ofSeconds(1));
-    assertThat(waiter.getNow(null).granted()).isTrue();
+    assertThat(waiter.getNow(null).allowed()).isTrue();
   }
 
   @Test
@@ -95,7 +95,7 @@ class WaitingTest {
     var late = Stream.generate(() -> claim.acquireAsync(ofSeconds(3))).limit(8).toList();
     var leaving = Stream.generate(() -> claim.acquireAsync(LONG)).limit(9_000).toList();
     clock.advance(ofSeconds(3));
-    assertThat(late).allMatch(waiter -> !waiter.getNow(null).granted());
+    assertThat(late).allMatch(waiter -> !waiter.getNow(null).allowed());
     leaving.forEach(waiter -> waiter.cancel(false));
     holders.forEach(Permit::close);
     assertThat(claim.peek().usages()).extracting(Usage::remaining).containsExactly(8L, 92L);
@@ -126,7 +126,7 @@ class WaitingTest {
       var waiter = claim.acquireAsync(LONG);
       assertThat(waiter).isNotDone();
       makeRoom.run();
-      assertThat(waiter.getNow(null).granted()).isTrue();
+      assertThat(waiter.getNow(null).allowed()).isTrue();
     }
   }
 
@@ -138,7 +138,7 @@ class WaitingTest {
     assertThat(all).extracting(CompletableFuture::isDone).containsExactly(true, false, false, true);
     small.close();
     assertThat(all)
-        .extracting(waiter -> waiter.getNow(null).granted())
+        .extracting(waiter -> waiter.getNow(null).allowed())
         .containsExactly(true, false, false, false);
   }
 
@@ -160,7 +160,7 @@ class WaitingTest {
         .withCauseInstanceOf(InterruptedException.class);
     Eventually.until("one waits", () -> weir.stats().waiters() == 1);
     clock.advance(ofMinutes(1));
-    assertThat(patient.get().granted()).isTrue();
+    assertThat(patient.get().allowed()).isTrue();
   }
 
   @Test
@@ -185,7 +185,7 @@ class WaitingTest {
                   continue;
                 }
                 try (Permit permit = claim.acquire(LONG)) {
-                  assertThat(permit.granted()).isTrue();
+                  assertThat(permit.allowed()).isTrue();
                   peak = Math.max(peak, inside.incrementAndGet());
                   inside.decrementAndGet();
                 }

@@ -24,9 +24,8 @@ final class Errors {
 
   private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\\n\\t]]");
 
-  /** What stands before a URI's host, unless it is a message's own pattern for one. */
-  private static final Pattern USER_INFO =
-      Pattern.compile("(?<=://)(?!\\[?user:password@)[^\\s/]*@");
+  /** What stands before a URI's host. */
+  private static final Pattern USER_INFO = Pattern.compile("(?<=://)[^\\s/]*@");
 
   private Errors() {}
 

@@ -78,7 +78,9 @@ final class LinkServiceOptions {
     }
     if (given.toString().matches(".*[?#@].*") || given.toString().length() > LONGEST_URL) {
       throw new BadInput(
-          "--public-url must be short, with no user, query or fragment, like https://go.example.com.");
+          "--public-url must have at most "
+              + LONGEST_URL
+              + " characters, and no user, query or fragment, like https://go.example.com.");
     }
     return () -> given;
   }

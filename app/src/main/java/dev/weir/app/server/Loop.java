@@ -1,5 +1,6 @@
 package dev.weir.app.server;
 
+import dev.weir.app.Failure;
 import dev.weir.http.Problem;
 import dev.weir.http.Verdict;
 import io.netty.handler.codec.DateFormatter;
@@ -59,7 +60,14 @@ final class Loop extends VerticleBase {
       servers.put(port, server);
       listening.add(port.listen(server, -1 - ports.indexOf(port)));
     }
-    return Future.all(listening);
+    return Future.join(listening).recover(first -> Future.failedFuture(allOf(listening, first)));
+  }
+
+  /** Names every port that could not be opened, so that one more try is enough. */
+  private static Failure allOf(List<Future<?>> listening, Throwable first) {
+    List<String> reasons =
+        listening.stream().filter(Future::failed).map(port -> port.cause().getMessage()).toList();
+    return new Failure(String.join(" ", reasons), first);
   }
 
   /** Stops accepting on a port, and completes when its requests have ended or run out of time. */

@@ -47,10 +47,12 @@ final class JsonRows {
         }
       } catch (JsonProcessingException e) {
         throw new BadInput(
-            "%s:%d: the JSON is broken, cut off or nested too deeply at column %d. Export it again."
+            ("%s:%d: the JSON is broken, cut off or nested too deeply (over %d levels) at column %d."
+                    + " Export it again.")
                 .formatted(
                     lines.name(),
                     parser.currentLocation().getLineNr(),
+                    WeirJson.DEEPEST,
                     parser.currentLocation().getColumnNr()),
             e);
       }

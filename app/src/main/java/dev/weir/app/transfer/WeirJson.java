@@ -19,7 +19,7 @@ import java.time.Instant;
 final class WeirJson {
   private static final String FORMAT = "weir-links";
   private static final int VERSION = 1;
-  private static final int DEEPEST = 32;
+  static final int DEEPEST = 32;
 
   static final String START =
       "{\"format\":\"" + FORMAT + "\",\"version\":" + VERSION + ",\"links\":[";

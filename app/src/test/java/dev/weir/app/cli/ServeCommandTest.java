@@ -116,6 +116,17 @@ class ServeCommandTest {
   }
 
   @Test
+  void twoTakenPortsAreBothNamed() throws IOException {
+    try (var one = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+        var other = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      Run run =
+          serve(Map.of(), "--port " + one.getLocalPort() + " --admin-port " + other.getLocalPort());
+      assertThat(run.status()).isEqualTo(1);
+      assertThat(run.err()).contains("or --port.", "or --admin-port.");
+    }
+  }
+
+  @Test
   void timesAndSizesReadAsPeopleWriteThem() {
     assertThat(new Flags.Span().convert("1.5 Hours")).isEqualTo(Duration.ofMinutes(90));
     assertThat(new Flags.Span().convert("90d")).isEqualTo(Duration.ofDays(90));

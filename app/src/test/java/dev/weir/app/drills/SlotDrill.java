@@ -157,7 +157,7 @@ public final class SlotDrill {
     try (Weir weir =
         RedisWeir.builder(args[0]).timeout(Duration.ofSeconds(10)).lease(lease).connect()) {
       List<Permit> held = Stream.generate(claim(weir)::acquire).limit(SLOTS).toList();
-      System.out.println(held.stream().filter(Permit::granted).count());
+      System.out.println(held.stream().filter(Permit::allowed).count());
       Thread.currentThread().join();
     }
   }

@@ -187,7 +187,7 @@ final class Attempts {
             shared.stats.waits.increment();
             shared.stats.waitedMillis.add(waited.toMillis());
           }
-          if (!given.granted()) {
+          if (!given.allowed()) {
             shared.stats.turnedAway.increment();
             steps.result.completeExceptionally(
                 new CallRefusedException(upstream.name(), given.decision()));

@@ -92,7 +92,7 @@ final class Exchange<T> implements BodyHandler<T> {
         relay.onNext(buffers);
       } else if (source != null && !body.isDone()) {
         for (ByteBuffer buffer : buffers) {
-          byte[] bytes = new byte[buffer.remaining()];
+          byte[] bytes = new byte[Math.min(buffer.remaining(), Pushback.BODY_BYTES - start.size())];
           buffer.duplicate().get(bytes);
           start.writeBytes(bytes);
           held.add(buffer);

@@ -50,8 +50,7 @@ class BoundsTest {
       throws Exception {
     String cause = "{\"error\": {\"code\": \"insufficient_quota\"}}";
     String within = " ".repeat(16 * 1024 - cause.length()) + cause;
-    // The JDK's client also reads the rest of the buffer that crosses the cap.
-    String beyond = " ".repeat(client.name().startsWith("JDK") ? 64 * 1024 : 16 * 1024) + cause;
+    String beyond = " ".repeat(16 * 1024) + cause;
     try (var api = new ScriptedApi(clock)) {
       api.then(429, within, "Retry-After", "30").then(429, beyond, "Retry-After", "30");
 

@@ -182,7 +182,7 @@ public final class Verdict implements AutoCloseable {
    */
   public Optional<String> detach() {
     Optional<String> ticket =
-        permit != null && permit.granted() ? Optional.of(permit.detach()) : Optional.empty();
+        permit != null && permit.allowed() ? Optional.of(permit.detach()) : Optional.empty();
     close();
     return ticket;
   }

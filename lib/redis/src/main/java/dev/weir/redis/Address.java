@@ -58,8 +58,8 @@ final class Address {
 
   private static IllegalArgumentException wrong() {
     return new IllegalArgumentException(
-        "This is not a Redis URI. Write redis://[user:password@]host[:port][/database], rediss://"
-            + " for TLS, or redis-sentinel://host:port,host:port#primary-name. In a password,"
-            + " percent-encode everything but letters and digits.");
+        "This is not a Redis URI. Write redis://host[:port][/database], rediss:// for TLS, or"
+            + " redis-sentinel://host:port,host:port#primary-name. Put user:password@ before the"
+            + " host, and in a password percent-encode everything but letters and digits.");
   }
 }

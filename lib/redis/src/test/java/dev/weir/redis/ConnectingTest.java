@@ -93,7 +93,7 @@ class ConnectingTest {
   void aWrongAddressIsRefusedWithoutBeingRepeated(String uri) {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> RedisWeir.builder(uri))
-        .withMessageContaining("redis://[user:password@]host")
+        .withMessageContaining("redis://host[:port]")
         .withMessageNotContaining("hunter2")
         .withNoCause();
   }

@@ -57,8 +57,8 @@ class ManyNodesTest {
     try (Weir alive = onFakeClock(clock)) {
       Weir doomed = onFakeClock(clock);
       Claim claim = alive.limiter("jobs", "2 concurrent").claim("k");
-      assertThat(claim.acquire().granted()).isTrue();
-      assertThat(doomed.limiter("jobs", "2 concurrent").claim("k").acquire().granted()).isTrue();
+      assertThat(claim.acquire().allowed()).isTrue();
+      assertThat(doomed.limiter("jobs", "2 concurrent").claim("k").acquire().allowed()).isTrue();
       doomed.close();
       clock.advance(ofMillis(9_999));
       assertThat(remaining(claim)).isZero();
@@ -77,7 +77,7 @@ class ManyNodesTest {
       Claim mine = slow.limiter("jobs", "1 concurrent").claim("k");
       mine.acquire();
       clock.advance(ofSeconds(11));
-      assertThat(other.limiter("jobs", "1 concurrent").claim("k").acquire().granted()).isTrue();
+      assertThat(other.limiter("jobs", "1 concurrent").claim("k").acquire().allowed()).isTrue();
       stalled.advance(ofSeconds(4));
       assertThat(mine.peek().usages().get(0).used()).isEqualTo(1);
     }
@@ -116,7 +116,7 @@ class ManyNodesTest {
       var waiting = b.limiter("l", "1 concurrent").claim("k").acquireAsync(ofSeconds(60));
       Eventually.until("it waits", () -> b.stats().waiters() == 1);
       held.close();
-      assertThat(waiting.join().granted()).isTrue();
+      assertThat(waiting.join().allowed()).isTrue();
     }
   }
 

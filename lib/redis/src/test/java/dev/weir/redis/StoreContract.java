@@ -113,7 +113,7 @@ abstract class StoreContract {
     assertThat(limiter("0/min").allow("k")).isFalse();
     assertThat(limiter("0/min").claim("k").cost(0).decide().outcome())
         .isEqualTo(Outcome.UNREACHABLE);
-    assertThat(limiter("0 concurrent").claim("k").acquire().granted()).isFalse();
+    assertThat(limiter("0 concurrent").claim("k").acquire().allowed()).isFalse();
     assertThat(passes(limiter("unlimited").claim("k").cost(Long.MAX_VALUE), 20)).isEqualTo(20);
   }
 
@@ -264,9 +264,9 @@ abstract class StoreContract {
     assertThat(passes(claim, 5)).isEqualTo(5);
     Permit first = claim.acquire();
     try (Permit second = claim.acquire()) {
-      assertThat(second.granted()).isTrue();
+      assertThat(second.allowed()).isTrue();
       limiter.reset("k");
-      assertThat(claim.acquire().granted()).isFalse();
+      assertThat(claim.acquire().allowed()).isFalse();
       first.close();
       first.close();
       assertThat(remaining(claim)).isEqualTo(1);
@@ -283,7 +283,7 @@ abstract class StoreContract {
     clock.advance(TICK);
     try (Permit next = claim.acquire()) {
       forgotten.close();
-      assertThat(next.granted()).isTrue();
+      assertThat(next.allowed()).isTrue();
       assertThat(remaining(claim)).isZero();
     }
   }
@@ -296,7 +296,7 @@ abstract class StoreContract {
     Eventually.until("it waits", () -> weir.stats().waiters() == 1);
     holder.close();
     try (Permit permit = waiter.join()) {
-      assertThat(permit.granted()).isTrue();
+      assertThat(permit.allowed()).isTrue();
     }
   }
 
