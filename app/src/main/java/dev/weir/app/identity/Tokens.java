@@ -48,7 +48,11 @@ final class Tokens implements Identifier {
       Caffeine.newBuilder().maximumSize(MOST_REMEMBERED).build();
   private final Flights flights = new Flights(MOST_AT_ONCE);
   private final Set<String> reported = ConcurrentHashMap.newKeySet();
-  private final Executor verifiers = ForkJoinPool.commonPool();
+
+  /** Given the pool itself, a future starts a thread for each task on a machine of two cores. */
+  @SuppressWarnings("UnnecessaryMethodReference")
+  private final Executor verifiers = ForkJoinPool.commonPool()::execute;
+
   private final Policy.Jwt settings;
   private final IssuerKeys keys;
   private final InstantSource clock;

@@ -33,6 +33,8 @@ import dev.weir.http.Request;
 import dev.weir.testing.Eventually;
 import dev.weir.testing.Race;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.security.Signature;
@@ -298,6 +300,16 @@ class TokensTest {
     clock.advance(Duration.ofDays(1));
     assertThat(who(signWith(newKey("unknown")))).isEqualTo(NOBODY);
     assertThat(who(sign(claims()))).isEqualTo(ANN);
+  }
+
+  @Test
+  void aFloodOfTokensStartsNoThreadForEach() {
+    ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+    long before = threads.getTotalStartedThreadCount();
+    for (int i = 0; i < 90; i++) {
+      assertThat(who("e.made-up." + i)).isEqualTo(NOBODY);
+    }
+    assertThat(threads.getTotalStartedThreadCount() - before).isLessThan(45);
   }
 
   @Test
