@@ -55,8 +55,15 @@ public record Origin(boolean secure, String host, int port, String authority, St
     String root = (secure ? "https://" : "http://") + authority;
     boolean absolute = location.regionMatches(true, 0, root, 0, root.length());
     String path = absolute ? location.substring(root.length()) : location;
-    String rest = path.startsWith(basePath + "/") ? path.substring(basePath.length()) : "//";
+    if (!path.startsWith(basePath) || !(absolute || path.startsWith("/"))) {
+      return location;
+    }
+    String rest = path.substring(basePath.length());
+    if (rest.isEmpty() || rest.startsWith("?") || rest.startsWith("#")) {
+      return "/" + rest;
+    }
     // A browser reads either of these as the start of another host's name.
-    return rest.startsWith("//") || rest.startsWith("/\\") ? location : rest;
+    boolean elsewhere = rest.startsWith("//") || rest.startsWith("/\\");
+    return rest.startsWith("/") && !elsewhere ? rest : location;
   }
 }

@@ -118,6 +118,18 @@ class HeadersTest extends GatewayCase {
   }
 
   @Test
+  void aRedirectToTheUpstreamsRootIsOneToTheGateways() {
+    Origin bare = Origin.of(URI.create("http://app:3000"));
+    assertThat(bare.relocate("http://app:3000")).isEqualTo("/");
+    assertThat(bare.relocate("http://app:3000?next=a")).isEqualTo("/?next=a");
+    assertThat(bare.relocate("?page=2")).isEqualTo("?page=2");
+    Origin based = Origin.of(URI.create("http://app:3000/v1"));
+    assertThat(based.relocate("/v1")).isEqualTo("/");
+    assertThat(based.relocate("http://app:3000/v1#top")).isEqualTo("/#top");
+    assertThat(based.relocate("/v10")).isEqualTo("/v10");
+  }
+
+  @Test
   void onlyARedirectToTheUpstreamItselfIsRewritten() {
     Origin origin = Origin.of(URI.create("http://my_app:3000"));
     assertThat(origin.relocate("http://my_app:3000/a")).isEqualTo("/a");
