@@ -55,7 +55,8 @@ public final class Alerts {
     var key = new Key(trouble, subject);
     Episode known = episodes.get(key);
     if (known != null) {
-      episodes.put(key, new Episode(known.start, null));
+      var latest = new Alert(trouble.start, known.start.time(), summary, known.start.data(), true);
+      episodes.put(key, new Episode(latest, null));
       return;
     }
     Map<String, Object> data = new TreeMap<>(facts);
@@ -78,7 +79,7 @@ public final class Alerts {
     }
   }
 
-  /** The first alert of each episode that has not ended. */
+  /** The first alert of each episode that has not ended, with the latest summary. */
   public synchronized List<Alert> open() {
     return episodes.values().stream().map(Episode::start).toList();
   }

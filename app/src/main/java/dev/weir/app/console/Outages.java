@@ -45,11 +45,12 @@ public final class Outages implements Weir.Listener, Guard.Observer {
 
   @Override
   public void policyRejected(PolicyException fault) {
+    String cause = Redaction.message(String.valueOf(fault.getMessage()));
     alerts.raise(
         Trouble.POLICY,
         "",
-        "The policy file cannot be used, so the last good one stays. " + fault.getMessage(),
-        Map.of("cause", String.valueOf(fault.getMessage())));
+        "The policy file cannot be used, so the last good one stays. " + cause,
+        Map.of("cause", cause));
   }
 
   @Override

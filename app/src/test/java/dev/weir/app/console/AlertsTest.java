@@ -74,6 +74,14 @@ class AlertsTest {
   }
 
   @Test
+  void anOpenEpisodeSaysWhatIsWrongNow() {
+    alerts.raise(Trouble.POLICY, "", "Line 3 is wrong.", Map.of());
+    alerts.raise(Trouble.POLICY, "", "Line 9 is wrong.", Map.of());
+    assertThat(alerts.open()).extracting(Alert::summary).containsExactly("Line 9 is wrong.");
+    assertThat(sent).hasSize(1);
+  }
+
+  @Test
   void theUpstreamsRefusalsAreAnEpisodeUntilAQuietMinute() {
     upstreamRefusals += 4;
     pass(10);

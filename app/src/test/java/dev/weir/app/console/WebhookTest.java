@@ -159,6 +159,17 @@ class WebhookTest {
   }
 
   @Test
+  void aBadEditGivesAwayNoSecretOfThePolicy() throws IOException {
+    try (Served weir = start()) {
+      Files.writeString(
+          weir.policyFile(),
+          "callers: {lookup: {header: X-Key, url: 'app/whoami?token=hush'}}\n" + POLICY);
+      Eventually.until("the alert", () -> got.size() == 1);
+    }
+    assertThat(got.get(0).body).contains("callers.lookup.url").doesNotContain("hush");
+  }
+
+  @Test
   void anAlertThatWillNeverBeTakenIsCountedAsLost() {
     statuses.add(410);
     api.answers((head, wire) -> wire.send(FakeApi.response(429, "")));

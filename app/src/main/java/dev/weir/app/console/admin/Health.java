@@ -100,8 +100,7 @@ public final class Health {
     List<Trouble> problems = new ArrayList<>();
     alerts.open().stream()
         .sorted(Comparator.comparing(Alert::time))
-        .forEach(
-            alert -> problems.add(new Trouble(alert.type(), Redaction.message(alert.summary()))));
+        .forEach(alert -> problems.add(new Trouble(alert.type(), alert.summary())));
     if (!stats.storeUp() && problems.stream().noneMatch(known -> known.type.equals("store.down"))) {
       problems.add(new Trouble("store.down", "The store of limits is down."));
     }

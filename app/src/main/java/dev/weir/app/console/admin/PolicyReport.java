@@ -1,5 +1,6 @@
 package dev.weir.app.console.admin;
 
+import dev.weir.app.console.Redaction;
 import dev.weir.http.Guard;
 import dev.weir.http.Policy;
 import dev.weir.http.Rule;

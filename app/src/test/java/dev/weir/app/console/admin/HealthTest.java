@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.weir.app.console.Redaction;
 import dev.weir.http.Policy;
 import dev.weir.http.PolicyException;
 import dev.weir.testing.Eventually;

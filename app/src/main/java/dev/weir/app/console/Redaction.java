@@ -1,4 +1,4 @@
-package dev.weir.app.console.admin;
+package dev.weir.app.console;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -14,7 +14,7 @@ import org.snakeyaml.engine.v2.events.ScalarEvent;
  * Takes out of a policy what could be a secret: its comments, all of a URL but the host, and the
  * value of a header or query parameter that names one caller.
  */
-final class Redaction {
+public final class Redaction {
   private static final Pattern URL =
       Pattern.compile("(?i)(https?://)(?:\\S*@)?([^\\s/?#]*+)(\\S*)");
   private static final Pattern CALLER =
@@ -28,7 +28,7 @@ final class Redaction {
   private Redaction() {}
 
   /** The same YAML in the same style. Events carry no comments. */
-  static String yaml(String text) {
+  public static String yaml(String text) {
     List<Event> events = new ArrayList<>();
     for (Event event : new Parse(LoadSettings.builder().build()).parseString(text)) {
       events.add(event instanceof ScalarEvent scalar ? redacted(scalar) : event);
@@ -38,12 +38,12 @@ final class Redaction {
   }
 
   /** One key or value of a policy. */
-  static String value(String text) {
+  public static String value(String text) {
     return CALLER.matcher(withoutPaths(text)).replaceAll("$1…");
   }
 
   /** An error may quote a URL that is too broken to take apart, so such a quotation goes whole. */
-  static String message(String text) {
+  public static String message(String text) {
     boolean aboutUrl = UNDER_URL_KEY.matcher(text).find();
     String unquoted =
         QUOTED
