@@ -89,7 +89,11 @@ final class Flags {
   static final class PortNumber implements ITypeConverter<Integer> {
     @Override
     public Integer convert(String text) {
-      return (int) quantity(text, Map.of("", 1L), HIGHEST_PORT, "a port from 0 to 65535");
+      String digits = text.strip();
+      if (!digits.matches("\\d{1,5}") || Integer.parseInt(digits) > HIGHEST_PORT) {
+        throw wrong(text, "a port from 0 to " + HIGHEST_PORT);
+      }
+      return Integer.parseInt(digits);
     }
   }
 

@@ -74,6 +74,7 @@ class ServeCommandTest {
       textBlock =
           """
           --port 70000                          | a port from 0 to 65535
+          --port 0.5 --event-loops 0            | a port from 0 to 65535
           --port 9000 --admin-port 9000         | both 9000
           --event-loops 0                       | --event-loops must be
           --admin-allow 10.0.0.0/40             | such as 10.0.0.0/8
