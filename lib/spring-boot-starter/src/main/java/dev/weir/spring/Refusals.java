@@ -5,9 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weir.Outcome;
 import dev.weir.client.CallRefusedException;
 import dev.weir.http.Problem;
+import dev.weir.http.Verdict;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
 import org.springframework.web.servlet.HandlerExceptionResolver;
@@ -32,13 +37,15 @@ final class Refusals implements HandlerExceptionResolver, Ordered {
     Throwable cause = thrown;
     for (int i = 0; cause != null && i < DEEPEST_CAUSE && !response.isCommitted(); i++) {
       if (cause instanceof RateLimitedException refused) {
-        refused.verdict().writeHeaders(response::setHeader, response::addHeader);
-        return send(refused.verdict().problem(), response);
+        Verdict verdict = refused.verdict();
+        return send(
+            verdict.problem(),
+            () -> verdict.writeHeaders(response::setHeader, response::addHeader),
+            response);
       }
       if (cause instanceof CallRefusedException refused) {
         Problem problem = problem(refused);
-        problem.writeHeaders(response::setHeader);
-        return send(problem, response);
+        return send(problem, () -> problem.writeHeaders(response::setHeader), response);
       }
       cause = cause.getCause();
     }
@@ -54,16 +61,38 @@ final class Refusals implements HandlerExceptionResolver, Ordered {
             .retryAfter(refused.retryAfter());
   }
 
-  private static ModelAndView send(Problem problem, HttpServletResponse response) {
+  private static ModelAndView send(
+      Problem problem, Runnable writeHeaders, HttpServletResponse response) {
     byte[] body = problem.body().getBytes(UTF_8);
-    response.resetBuffer();
-    response.setStatus(problem.status());
-    response.setContentLength(body.length);
     try {
-      response.getOutputStream().write(body);
+      OutputStream out = emptyStream(response);
+      writeHeaders.run();
+      response.setStatus(problem.status());
+      response.setContentLength(body.length);
+      out.write(body);
     } catch (IOException clientLeft) {
       // There is nobody left to tell.
     }
     return new ModelAndView();
+  }
+
+  /** Once a route has taken the writer, only a reset gives the stream, and it drops the headers. */
+  private static OutputStream emptyStream(HttpServletResponse response) throws IOException {
+    response.resetBuffer();
+    try {
+      return response.getOutputStream();
+    } catch (IllegalStateException writerTaken) {
+      Map<String, List<String>> headers = new LinkedHashMap<>();
+      for (String name : response.getHeaderNames()) {
+        headers.put(name, List.copyOf(response.getHeaders(name)));
+      }
+      response.reset();
+      headers.forEach(
+          (name, values) -> {
+            values.stream().limit(1).forEach(value -> response.setHeader(name, value));
+            values.stream().skip(1).forEach(value -> response.addHeader(name, value));
+          });
+      return response.getOutputStream();
+    }
   }
 }

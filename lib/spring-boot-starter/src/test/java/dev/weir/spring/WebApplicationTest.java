@@ -13,6 +13,8 @@ import dev.weir.testing.HttpScenarios;
 import dev.weir.testing.RedisServer;
 import dev.weir.testing.StrictApi;
 import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.io.Writer;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.Map;
@@ -102,6 +104,12 @@ class WebApplicationTest extends HttpScenarios {
     @RateLimited(value = "pdf", cost = "#pages")
     String pdf(@RequestParam int pages) {
       return pages + " pages";
+    }
+
+    @GetMapping("/table")
+    @RateLimited(value = "pdf", cost = "6")
+    void table(Writer out) throws IOException {
+      out.write("a,b");
     }
 
     @GetMapping("/export")
@@ -219,6 +227,16 @@ class WebApplicationTest extends HttpScenarios {
         .contains("\"value\":3.0");
     assertThat(get("/actuator/metrics/weir.upstream.calls.per.request?tag=route:/forecast").body())
         .contains("\"MAX\",\"value\":2.0");
+  }
+
+  @Test
+  void aRouteThatTookTheWriterIsRefusedLikeAnyOther() {
+    assertThat(get("/table").body()).isEqualTo("a,b");
+    var refused = get("/table");
+    assertThat(refused.statusCode()).isEqualTo(429);
+    assertThat(header(refused, "Content-Type")).isEqualTo("application/problem+json");
+    assertThat(header(refused, "X-Content-Type-Options")).isEqualTo("nosniff");
+    assertThat(refused.body()).contains("rate_limit_exceeded");
   }
 
   @Test
