@@ -67,19 +67,29 @@ public final class Lines implements Closeable {
   }
 
   /**
-   * The start of the text, with leading space left out, for telling its format. Unlike {@link
-   * #peek} it leaves a long line whole for {@link #whole}. Call it before reading lines.
+   * The start of the text, with leading space and remarks left out, for telling its format. Unlike
+   * {@link #peek} it leaves a long line whole for {@link #json}. Call it before reading lines.
    */
   public String opening() throws IOException {
     for (int count = 0; count >= 0 && end < buffer.length; ) {
       count = text.read(buffer, end, buffer.length - end);
       end += Math.max(0, count);
     }
-    return new String(buffer, 0, end).replace(MARK, ' ').stripLeading();
+    String start = new String(buffer, 0, end).replace(MARK, ' ').stripLeading();
+    for (String[] parts = start.split("\\R\\s*", 2);
+        Words.isRemark(start) && parts.length == 2 && !parts[1].isEmpty();
+        parts = start.split("\\R\\s*", 2)) {
+      start = parts[1];
+    }
+    return start;
   }
 
-  /** All of the text, in place of reading it by line. */
-  public Reader whole() {
+  /** All of the text for a JSON parser, in place of reading it by line. */
+  public Reader json() {
+    return new WithoutRemarks(whole());
+  }
+
+  private Reader whole() {
     return new Reader() {
       @Override
       public int read(char[] into, int offset, int length) throws IOException {

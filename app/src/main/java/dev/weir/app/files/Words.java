@@ -18,7 +18,7 @@ public final class Words {
   private static final Pattern UNPRINTABLE =
       Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\u202A-\\u202E\\u2066-\\u2069]");
   private static final Pattern ZERO_FRACTION = Pattern.compile("[.,](0{1,2}|0{4,})$");
-  private static final Pattern EXPONENT = Pattern.compile("\\d[.,]\\d+[eE]\\+?\\d\\d?");
+  private static final Pattern EXPONENT = Pattern.compile("\\d([.,]\\d+)?[eE]\\+?\\d\\d?");
   private static final Pattern LOOKS_GROUPED = Pattern.compile("\\d{1,3}\\.\\d{3}");
   private static final Pattern GROUPED =
       Pattern.compile("[1-9]\\d{0,2}([,. '’_])(\\d{2,3}\\1){0,4}\\d{3}");

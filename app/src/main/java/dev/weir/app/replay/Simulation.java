@@ -81,7 +81,7 @@ final class Simulation implements AutoCloseable {
       now = entry.time();
       clock.set(Bounds.instant(now));
     }
-    String plan = entry.extras().plan();
+    String plan = entry.plan(policy.plans());
     if (!plan.isEmpty()
         && unknownPlans.size() < MOST_UNKNOWN_PLANS
         && !entry.isAnonymous()
@@ -89,7 +89,8 @@ final class Simulation implements AutoCloseable {
       unknownPlans.add(plan);
     }
     timeline.add(entry.time() / Bounds.SECOND, 1, 0);
-    CompletableFuture<Verdict> verdict = guard.check(entry, entry.identity(), entry.cost());
+    CompletableFuture<Verdict> verdict =
+        guard.check(entry, entry.identity(policy.plans()), entry.cost());
     queued += verdict.isDone() ? 0 : 1;
     return verdict.thenApply(decided -> count(entry, decided));
   }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * an ambiguous date or JSON that is cut off, is found before any link is stored.
  */
 public final class ExportFile {
-  private static final Pattern JSON = Pattern.compile("(//.*\\s*){0,20}(\\{|\\[\\s*[]{])");
+  private static final Pattern JSON = Pattern.compile("\\{|\\[\\s*[]{]");
 
   /** A link from the file or, in its place, why its row gives none. */
   record Item(long line, String label, @Nullable PortableLink link, String refusal) {}

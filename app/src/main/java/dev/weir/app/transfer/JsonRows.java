@@ -39,7 +39,7 @@ final class JsonRows {
   /** Returns false if the file itself says that it is only part of an export. */
   static boolean read(Lines lines, Map<Column, String> named, Consumer<Row> rows)
       throws IOException {
-    try (JsonParser parser = WeirJson.MAPPER.createParser(lines.whole())) {
+    try (JsonParser parser = WeirJson.MAPPER.createParser(lines.json())) {
       var json = new JsonRows(lines.name(), parser, named, rows);
       try {
         while (parser.nextToken() != null) {
@@ -115,8 +115,10 @@ final class JsonRows {
       value.properties().forEach(field -> flatten(path + field.getKey(), field.getValue(), flat));
     } else if (value.isBigDecimal() && Math.abs(value.decimalValue().scale()) < 30) {
       flat.put(path, Words.decimal(value.decimalValue().toPlainString()));
+    } else if (value.isNull() || (value.isDouble() && Double.isNaN(value.doubleValue()))) {
+      flat.put(path, ""); // Python writes NaN for an empty cell.
     } else {
-      flat.put(path, value.isArray() ? value.toString() : value.isNull() ? "" : value.asText());
+      flat.put(path, value.isArray() ? value.toString() : value.asText());
     }
   }
 }

@@ -40,6 +40,9 @@ final class RowReader {
   private static final Pattern AROUND_PATH = Pattern.compile("(?s)^(\\w+://)?[^/]*|[?#].*");
   private static final Pattern ROUNDED = Pattern.compile("\\d([.,]\\d+)?E\\+\\d\\d+");
 
+  /** Dub's name for a domain's front page. In Weir it is a slug like any other. */
+  private static final String FRONT_PAGE = "_root";
+
   private final Dates dates;
   private final @Nullable Boolean forwardQuery;
 
@@ -112,6 +115,8 @@ final class RowReader {
           "a spreadsheet made the number "
               + slug
               + " of its slug; use the file as it was exported");
+    } else if (slug.equals(FRONT_PAGE) && row.layout().shortener() == Shortener.WEIR) {
+      slugs.add(slug);
     } else if (!slug.isEmpty()) {
       slugs.add(slug.contains("://") ? pathOf(slug) : clean(slug));
     }
@@ -127,7 +132,7 @@ final class RowReader {
 
   private static String clean(String path) throws Refusal {
     String slug = path.replaceAll("^/|/$", "");
-    if (slug.isEmpty() || slug.equals("_root")) {
+    if (slug.isEmpty() || slug.equals(FRONT_PAGE)) {
       throw new Refusal("it is a domain's front page, which has no slug");
     }
     try {

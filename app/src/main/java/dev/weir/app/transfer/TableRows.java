@@ -58,7 +58,9 @@ final class TableRows {
   }
 
   private static boolean isTotal(Row row) {
-    return !row.get(Column.URL).contains(".")
+    String destination = row.get(Column.URL);
+    return !destination.contains(".")
+        && !destination.contains("://")
         && row.values().stream().anyMatch(cell -> cell.matches("(?i)(grand )?totals?:?"));
   }
 

@@ -30,6 +30,7 @@ final class WeirJson {
               JsonFactory.builder()
                   .enable(JsonReadFeature.ALLOW_TRAILING_COMMA)
                   .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS)
+                  .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
                   .streamReadConstraints(
                       StreamReadConstraints.builder()
                           .maxNestingDepth(DEEPEST)

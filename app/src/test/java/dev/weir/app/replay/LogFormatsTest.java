@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.weir.app.cli.Run;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -138,6 +139,37 @@ class LogFormatsTest extends ReplayCase {
   void aFileThatIsNoLogIsGivenUpOnEarly() throws IOException {
     assertThat(replay(file("log", "junk\n".repeat(10_000) + line(0, "a")), "--limit=1/s").status())
         .isEqualTo(2);
+  }
+
+  @Test
+  void indentedJsonIsReadAsTheSameLinesWouldBe() throws IOException {
+    String noCaller = "{@\"ts\": 1, \"uri\": \"/a\"}\n".repeat(3);
+    String oneWithNoPath =
+        "{@\"ts\": 1, \"ip\": \"a\", \"uri\": \"/\"}\n{@\"ts\": 2, \"ip\": \"a\"}\n";
+    for (String indent : List.of("", "\n  ")) {
+      assertThat(counts(json(file("a", noCaller.replace("@", indent)), "--limit", "2/min")))
+          .isEqualTo("3 requests, 1 refused, 0 skipped, 0 out of order");
+      assertThat(counts(json(file("b", oneWithNoPath.replace("@", indent)), "--limit", "1/min")))
+          .isEqualTo("1 requests, 0 refused, 1 skipped, 0 out of order");
+    }
+  }
+
+  @Test
+  void aServersOwnMessagesAreNoRequestsHoweverManyComeFirst() throws IOException {
+    String log =
+        "{@\"ts\": 1, \"msg\": \"certificate obtained\"}\n".repeat(300)
+            + "{@\"ts\": 2, \"request\": {\"client_ip\": \"a\", \"uri\": \"/\"}}\n".repeat(3);
+    for (String indent : List.of("", "\n  ")) {
+      assertThat(counts(json(file("log", log.replace("@", indent)), "--limit", "2/min")))
+          .isEqualTo("3 requests, 1 refused, 300 skipped, 0 out of order");
+    }
+  }
+
+  @Test
+  void anArrayMayBePastedWithRemarks() throws IOException {
+    Path log = file("log", "// Monday\n```json\n[\n {\"ts\": 1, \"ip\": \"a\"}\n]\n```\n");
+    assertThat(counts(json(log, "--limit", "1/min")))
+        .isEqualTo("1 requests, 0 refused, 0 skipped, 0 out of order");
   }
 
   @Test

@@ -119,6 +119,17 @@ class PolicyReplayTest extends ReplayCase {
   }
 
   @Test
+  void aPlanWithCapitalsIsFoundInAnyCase() throws IOException {
+    Path policy =
+        file("p.yaml", "plans: [Free, Pro]\nrules: {a: {limit: {default: 1/min, Pro: 9/min}}}");
+    Path log = file("log", "time,ip,plan\n" + "1,a,Pro\n1,b,pro\n1,c,Anonymous\n".repeat(3));
+    JsonNode report = json(log, "--policy", policy);
+    assertThat(report.get("refused").asInt()).isEqualTo(2);
+    assertThat(report.at("/advice/0/most_refused_callers/0/name").asText()).isEqualTo("ip:c");
+    assertThat(report.get("not_simulated")).isEmpty();
+  }
+
+  @Test
   void aLogCannotSteerTheTerminal() throws IOException {
     Path log = file("log", "time,ip,path\n" + "1,x\033[2Jx,/\007\u202ea\n".repeat(2));
     assertThat(replay(log, "--limit", "1/s").out())

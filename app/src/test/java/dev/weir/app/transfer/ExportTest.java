@@ -47,6 +47,7 @@ class ExportTest extends TransferCase {
       links
           .update(OWNER, moved, new Edit().destination("https://example.com/new?a=1,2"), null)
           .join();
+      create(NewLink.to("https://example.com/root").slug("_root"));
       String limited = create(NewLink.to("https://example.com/few").slug("007").maxClicks(5L));
       links
           .follow(limited, new Visitor(false, false, "curl/8", "https://example.org/", null))
@@ -58,7 +59,7 @@ class ExportTest extends TransferCase {
   @Test
   void jsonLosesNothing() {
     Path copy = copyBy("json");
-    assertThat(stored(copy)).hasSize(TITLES.size() + 3).isEqualTo(stored(data()));
+    assertThat(stored(copy)).hasSize(TITLES.size() + 4).isEqualTo(stored(data()));
   }
 
   @Test
@@ -66,7 +67,7 @@ class ExportTest extends TransferCase {
     List<PortableLink> living =
         stored(data()).stream().filter(link -> !link.details().deleted()).toList();
     assertThat(stored(copyBy("csv")))
-        .hasSize(TITLES.size() + 2)
+        .hasSize(TITLES.size() + 3)
         .usingRecursiveComparison()
         .ignoringFields("details")
         .isEqualTo(living);

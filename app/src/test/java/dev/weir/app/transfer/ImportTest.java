@@ -164,6 +164,31 @@ class ImportTest extends TransferCase {
   }
 
   @Test
+  void aLinkNamedTotalIsNoRowOfTotals() {
+    Run run = importing("slug,url,clicks\ntotal,http://intranet/sums,0E+00\nTotal,,0\n");
+    assertThat(run.err()).isEmpty();
+    assertThat(stored(data())).extracting(PortableLink::slug).containsExactly("total");
+  }
+
+  @Test
+  void jsonMayBePastedWithRemarksOrWrittenByPython() {
+    Run run =
+        importing(
+            """
+            # Our links
+            ```json
+            // Two of them
+            [{"slug": "a", "url": "https://example.com/#top", "title": NaN, "clicks": NaN},
+             {"slug": "b", "url": "https://example.com/", "title": "`b`", "clicks": 2}]
+            ```
+            """);
+    assertThat(run.err()).isEmpty();
+    assertThat(stored(data()))
+        .extracting(link -> link.destination() + " " + link.title() + " " + link.clicks())
+        .containsExactly("https://example.com/#top null 0", "https://example.com/ `b` 2");
+  }
+
+  @Test
   void theOwnerIsAKeyThatExists() {
     String key = Run.weir("keys", "create", "--tenant", "acme", "--data", data()).out().strip();
     assertThat(importing("a,https://example.com/", "--owner", "nobody").err())

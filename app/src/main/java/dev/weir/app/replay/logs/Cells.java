@@ -22,6 +22,11 @@ final class Cells {
     Arrays.fill(values, null);
   }
 
+  void copy(Cells other) {
+    line = other.line;
+    System.arraycopy(other.values, 0, values, 0, values.length);
+  }
+
   void put(Field field, String value) {
     values[field.index()] = value;
   }

@@ -147,7 +147,7 @@ final class Entries {
         kept(host),
         kept(cells.get(Field.USER)),
         kept(cells.get(Field.TENANT)),
-        kept(cells.get(Field.PLAN)).toLowerCase(Locale.ROOT),
+        kept(cells.get(Field.PLAN)),
         found);
   }
 

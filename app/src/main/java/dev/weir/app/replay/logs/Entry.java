@@ -39,7 +39,7 @@ public record Entry(
   }
 
   /** The log's word is taken for who called. Only a known caller can have a plan or a tenant. */
-  public Identity identity() {
+  public Identity identity(List<String> plans) {
     if (isAnonymous()) {
       return Identity.NONE;
     }
@@ -49,11 +49,19 @@ public record Entry(
             ? Identity.key(name.substring(4))
             : Identity.user(
                 name.startsWith("user:") && name.length() > 5 ? name.substring(5) : name);
-    return who.withTenant(orNull(extras.tenant)).withPlan(orNull(extras.plan));
+    return who.withTenant(orNull(extras.tenant)).withPlan(orNull(plan(plans)));
+  }
+
+  /** As {@code plans} spell it, if it is one of them in any case. Empty if the log names none. */
+  public String plan(List<String> plans) {
+    String logged = extras.plan;
+    return logged.isEmpty() || plans.contains(logged)
+        ? logged
+        : plans.stream().filter(logged::equalsIgnoreCase).findFirst().orElse(logged);
   }
 
   public boolean isAnonymous() {
-    return extras.plan.equals("anonymous")
+    return extras.plan.equalsIgnoreCase("anonymous")
         || (extras.user.isEmpty() && extras.tenant.isEmpty() && extras.plan.isEmpty());
   }
 

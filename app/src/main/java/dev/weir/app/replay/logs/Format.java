@@ -6,7 +6,6 @@ import dev.weir.app.files.Table;
 import dev.weir.app.files.Words;
 import java.io.IOException;
 import java.util.EnumSet;
-import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -21,18 +20,11 @@ interface Format {
   /** Tells the format from the content. */
   static Format of(Lines lines, Columns columns) throws IOException {
     if (Pattern.compile("\\[\\s*\\{|\\{\\s*\\R").matcher(lines.opening()).lookingAt()) {
-      return new JsonDocument(lines, columns);
+      return checked(new JsonDocument(lines, columns), lines, columns);
     }
     var byLine = new LineFormat(lines, columns);
-    List<String> head = lines.peek(Table.HEADER_WITHIN);
-    Set<Field> found = byLine.survey(head);
-    if (found.contains(Field.TIME) || found.contains(Field.DATE)) {
-      checkNamed(lines, columns, found);
-      return byLine;
-    }
-    if (byLine.sawJson()) {
-      throw new BadInput(
-          lines.name() + ": no JSON key holds a time. Name it, as in --columns time=started_at.");
+    if (hasTimes(byLine) || byLine.sawJson()) {
+      return checked(byLine, lines, columns);
     }
     Table table = Table.find(lines, cells -> TableFormat.isHeader(cells, columns));
     if (table == null) {
@@ -46,15 +38,24 @@ interface Format {
     return cell.length() < 40 && !Words.key(cell).isEmpty();
   }
 
-  private static void checkNamed(Lines lines, Columns columns, Set<Field> found) {
+  private static boolean hasTimes(Format format) {
+    return format.fields().contains(Field.TIME) || format.fields().contains(Field.DATE);
+  }
+
+  private static Format checked(Format format, Lines lines, Columns columns) {
+    if (!hasTimes(format)) {
+      throw new BadInput(
+          lines.name() + ": no JSON key holds a time. Name it, as in --columns time=started_at.");
+    }
     // A user, tenant or plan may well be missing from the first lines.
     for (Field field : EnumSet.of(Field.CALLER, Field.PATH, Field.COST)) {
       String name = columns.named().get(field);
-      if (name != null && !found.contains(field)) {
+      if (name != null && !format.fields().contains(field)) {
         throw new BadInput(
             "%s: its first lines have no \"%s\". Check --columns %s=%s."
                 .formatted(lines.name(), Words.shown(name), field, Words.shown(name)));
       }
     }
+    return format;
   }
 }

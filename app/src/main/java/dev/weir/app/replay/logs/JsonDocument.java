@@ -6,7 +6,8 @@ import com.fasterxml.jackson.core.JsonToken;
 import dev.weir.app.BadInput;
 import dev.weir.app.files.Lines;
 import java.io.IOException;
-import java.util.EnumSet;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.Set;
 
 /** JSON lines after a tool such as jq has indented them or put them in an array. */
@@ -14,18 +15,38 @@ final class JsonDocument implements Format {
   private final String name;
   private final JsonParser parser;
   private final JsonKeys keys;
-  private final Set<Field> fields = EnumSet.noneOf(Field.class);
+  private final Survey survey = new Survey();
+  private final Deque<Cells> surveyed = new ArrayDeque<>();
 
   JsonDocument(Lines lines, Columns columns) throws IOException {
     this.name = lines.name();
-    this.parser = JsonKeys.JSON.createParser(lines.whole());
+    this.parser = JsonKeys.JSON.createParser(lines.json());
     this.keys = new JsonKeys(columns);
-    fields.add(Field.CALLER);
-    fields.addAll(columns.named().keySet());
+    while (survey.wantsMore() && parser.currentLocation().getCharOffset() < Lines.LONGEST) {
+      var cells = new Cells(columns);
+      if (!read(cells)) {
+        break;
+      }
+      survey.add(cells);
+      surveyed.addLast(cells);
+    }
   }
 
   @Override
   public boolean next(Cells cells) throws IOException {
+    if (surveyed.isEmpty()) {
+      return read(cells);
+    }
+    cells.copy(surveyed.removeFirst());
+    return true;
+  }
+
+  @Override
+  public Set<Field> fields() {
+    return survey.fields();
+  }
+
+  private boolean read(Cells cells) throws IOException {
     try {
       for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
         if (token == JsonToken.START_OBJECT) {
@@ -41,10 +62,5 @@ final class JsonDocument implements Format {
               .formatted(name, parser.currentLocation().getLineNr()),
           e);
     }
-  }
-
-  @Override
-  public Set<Field> fields() {
-    return fields;
   }
 }

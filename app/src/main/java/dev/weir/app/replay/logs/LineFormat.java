@@ -3,8 +3,6 @@ package dev.weir.app.replay.logs;
 import dev.weir.app.files.Lines;
 import dev.weir.app.files.Words;
 import java.io.IOException;
-import java.util.EnumSet;
-import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -16,29 +14,15 @@ final class LineFormat implements Format {
   private final Columns columns;
   private final CommonLine common;
   private final JsonKeys json;
-  private final Set<Field> fields = EnumSet.noneOf(Field.class);
+  private final Survey survey = new Survey();
   private boolean sawJson;
 
-  LineFormat(Lines lines, Columns columns) {
+  LineFormat(Lines lines, Columns columns) throws IOException {
     this.lines = lines;
     this.columns = columns;
     this.common = new CommonLine(columns);
     this.json = new JsonKeys(columns);
-  }
-
-  /** Learns from the first lines which fields the log has. */
-  Set<Field> survey(List<String> head) {
-    var cells = new Cells(columns);
-    for (String line : head) {
-      cells.start(0);
-      read(Words.trim(line), cells);
-      for (Field field : Field.values()) {
-        if (cells.get(field) != null) {
-          fields.add(field);
-        }
-      }
-    }
-    return fields;
+    survey();
   }
 
   boolean sawJson() {
@@ -60,12 +44,24 @@ final class LineFormat implements Format {
 
   @Override
   public Set<Field> fields() {
-    return fields;
+    return survey.fields();
+  }
+
+  private void survey() throws IOException {
+    var cells = new Cells(columns);
+    for (String line : lines.peek(Survey.MOST)) {
+      if (!survey.wantsMore()) {
+        return;
+      }
+      cells.start(0);
+      read(Words.trim(line), cells);
+      survey.add(cells);
+    }
   }
 
   private void read(String line, Cells cells) {
     if (line.startsWith("{")) {
-      sawJson = true;
+      sawJson |= survey.isEarly();
       json.readLine(line, cells);
     } else {
       common.read(line.indexOf('\033') < 0 ? line : COLOUR.matcher(line).replaceAll(""), cells);

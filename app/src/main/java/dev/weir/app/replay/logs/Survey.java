@@ -1,0 +1,36 @@
+package dev.weir.app.replay.logs;
+
+import java.util.EnumSet;
+import java.util.Set;
+
+/** Learns from the first records of a log with no header which fields its requests have. */
+final class Survey {
+  private static final int ENOUGH = 100;
+
+  /** A server may log this many messages of its own before its first request. */
+  static final int MOST = 10_000;
+
+  private final Set<Field> fields = EnumSet.noneOf(Field.class);
+  private int records;
+
+  boolean wantsMore() {
+    return records < (fields.contains(Field.PATH) ? ENOUGH : MOST);
+  }
+
+  /** Whether the next record is among those that tell the format. */
+  boolean isEarly() {
+    return records < ENOUGH;
+  }
+
+  void add(Cells cells) {
+    boolean isRequest = cells.get(Field.CALLER) != null && cells.get(Field.PATH) != null;
+    if (isEarly() || (isRequest && !fields.isEmpty())) {
+      Field.ALL.stream().filter(field -> cells.get(field) != null).forEach(fields::add);
+    }
+    records++;
+  }
+
+  Set<Field> fields() {
+    return fields;
+  }
+}
