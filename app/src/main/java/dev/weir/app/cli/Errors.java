@@ -1,16 +1,14 @@
 package dev.weir.app.cli;
 
 import dev.weir.app.BadInput;
+import dev.weir.app.Causes;
 import dev.weir.app.Failure;
 import dev.weir.app.Nearest;
 import dev.weir.app.database.Unavailable;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.ExecutionException;
 import java.util.regex.Pattern;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
@@ -46,7 +44,7 @@ final class Errors {
   }
 
   static int report(Throwable thrown, PrintWriter err) {
-    Throwable cause = unwrap(thrown);
+    Throwable cause = Causes.unwrap(thrown);
     LoggerFactory.getLogger(Errors.class).debug("The command ended", thrown);
     print(err, describe(cause));
     boolean badInput =
@@ -89,14 +87,6 @@ final class Errors {
       return String.valueOf(cause.getMessage());
     }
     return "Unexpected failure: " + cause + ". Run with WEIR_LOG_LEVEL=debug to see where.";
-  }
-
-  private static Throwable unwrap(Throwable thrown) {
-    boolean wrapper =
-        thrown instanceof CompletionException
-            || thrown instanceof ExecutionException
-            || thrown instanceof UncheckedIOException;
-    return wrapper && thrown.getCause() != null ? unwrap(thrown.getCause()) : thrown;
   }
 
   /** Messages quote input, which must neither steer the terminal nor give away a password. */

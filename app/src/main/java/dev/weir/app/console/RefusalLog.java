@@ -3,6 +3,7 @@ package dev.weir.app.console;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.Usage;
+import dev.weir.app.Sha256;
 import dev.weir.http.Guard;
 import dev.weir.http.Ruling;
 import dev.weir.micrometer.GuardMetrics;
@@ -40,8 +41,8 @@ public final class RefusalLog implements Guard.Observer, AutoCloseable {
 
   /** The hash is keyed because a plain one of an address is undone by trying every address. */
   public static UnaryOperator<String> hashedWith(String secret) {
-    var hmac = new Hmac(secret.getBytes(UTF_8));
-    return key -> HexFormat.of().formatHex(hmac.of(key), 0, HASH_BYTES);
+    byte[] bytes = secret.getBytes(UTF_8);
+    return key -> HexFormat.of().formatHex(Sha256.hmac(bytes, key), 0, HASH_BYTES);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.weir.app.console;
 
 import dev.weir.app.BadInput;
+import dev.weir.app.Sha256;
 import dev.weir.app.server.Secrets;
 import java.util.Base64;
 
@@ -9,7 +10,7 @@ public final class WebhookSecret {
   private static final String PREFIX = "whsec_";
   private static final int FEWEST_BYTES = 24;
 
-  private final Hmac hmac;
+  private final byte[] key;
 
   WebhookSecret(String text) {
     byte[] key;
@@ -24,7 +25,7 @@ public final class WebhookSecret {
           "The alert secret (WEIR_ALERT_SECRET) must be whsec_ and then at least 24 bytes in base64,"
               + " such as 'openssl rand -base64 32' prints.");
     }
-    this.hmac = new Hmac(key);
+    this.key = key;
   }
 
   public static WebhookSecret from(Secrets secrets) {
@@ -36,6 +37,7 @@ public final class WebhookSecret {
   }
 
   String sign(String id, long second, String body) {
-    return "v1," + Base64.getEncoder().encodeToString(hmac.of(id + "." + second + "." + body));
+    return "v1,"
+        + Base64.getEncoder().encodeToString(Sha256.hmac(key, id + "." + second + "." + body));
   }
 }

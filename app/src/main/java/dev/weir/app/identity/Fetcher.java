@@ -2,6 +2,7 @@ package dev.weir.app.identity;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.app.Causes;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -12,7 +13,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Flow;
 import java.util.concurrent.TimeUnit;
@@ -57,10 +57,7 @@ final class Fetcher {
 
   /** A failure in words for the log. */
   static String describe(Throwable failure) {
-    Throwable cause =
-        failure instanceof CompletionException && failure.getCause() != null
-            ? failure.getCause()
-            : failure;
+    Throwable cause = Causes.unwrap(failure);
     if (cause instanceof TimeoutException) {
       return "it did not answer in time";
     }

@@ -1,11 +1,9 @@
 package dev.weir.app.identity;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.weir.app.Sha256;
 import dev.weir.http.Identity;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -23,12 +21,7 @@ final class Flights {
 
   /** What stands for a credential in memory, so that a heap dump holds none. */
   static String fingerprint(String credential) {
-    try {
-      return Base64.getEncoder()
-          .encodeToString(MessageDigest.getInstance("SHA-256").digest(credential.getBytes(UTF_8)));
-    } catch (NoSuchAlgorithmException e) {
-      throw new AssertionError("Every JDK has SHA-256", e);
-    }
+    return Base64.getEncoder().encodeToString(Sha256.of(credential));
   }
 
   /**

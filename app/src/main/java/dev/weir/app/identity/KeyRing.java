@@ -1,5 +1,6 @@
 package dev.weir.app.identity;
 
+import dev.weir.app.Causes;
 import dev.weir.app.database.Database;
 import dev.weir.app.database.Row;
 import dev.weir.app.database.Sql;
@@ -84,7 +85,7 @@ public final class KeyRing implements Identifier, AutoCloseable {
         .thenApply(done -> check(id, text))
         .exceptionallyCompose(
             failure ->
-                failure.getCause() instanceof Unavailable down
+                Causes.unwrap(failure) instanceof Unavailable down
                     ? CompletableFuture.completedFuture(Identity.refused(Outage.problem(down)))
                     : CompletableFuture.failedFuture(failure));
   }

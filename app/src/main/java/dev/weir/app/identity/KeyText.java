@@ -1,9 +1,6 @@
 package dev.weir.app.identity;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
+import dev.weir.app.Sha256;
 import java.security.SecureRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -36,11 +33,7 @@ final class KeyText {
 
   /** A fast hash is enough: 160 random bits cannot be guessed at any speed. */
   static byte[] hash(String text) {
-    try {
-      return MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8));
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
-    }
+    return Sha256.of(text);
   }
 
   private static String random(int length) {

@@ -3,6 +3,7 @@ package dev.weir.app.linksweb;
 import dev.weir.Claim;
 import dev.weir.Decision;
 import dev.weir.Limiter;
+import dev.weir.app.Causes;
 import dev.weir.app.links.LinkException;
 import dev.weir.app.server.Rejection;
 import dev.weir.http.Caller;
@@ -10,7 +11,6 @@ import dev.weir.http.Guard;
 import dev.weir.http.Problem;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -58,8 +58,8 @@ final class WrongProofs {
   }
 
   private static boolean isWrongProof(@Nullable Throwable thrown) {
-    Throwable cause = thrown instanceof CompletionException ? thrown.getCause() : thrown;
-    return cause instanceof LinkException refused
+    return thrown != null
+        && Causes.unwrap(thrown) instanceof LinkException refused
         && refused.reason() == LinkException.Reason.NOT_OWNER;
   }
 

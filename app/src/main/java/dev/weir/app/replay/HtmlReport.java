@@ -3,6 +3,7 @@ package dev.weir.app.replay;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.weir.app.Sha256;
 import dev.weir.app.advice.Advice.LimitAdvice;
 import gg.jte.ContentType;
 import gg.jte.TemplateEngine;
@@ -10,8 +11,6 @@ import gg.jte.output.StringOutput;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
 import java.util.Map;
 import java.util.Objects;
@@ -45,13 +44,8 @@ public final class HtmlReport {
 
   /** Logs hold text from strangers, so even a slip in escaping could run nothing. */
   public String contentPolicy() {
-    try {
-      byte[] hash = MessageDigest.getInstance("SHA-256").digest(script.getBytes(UTF_8));
-      return "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-%s'"
-          .formatted(Base64.getEncoder().encodeToString(hash));
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("Every JDK has SHA-256", e);
-    }
+    return "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-%s'"
+        .formatted(Base64.getEncoder().encodeToString(Sha256.of(script)));
   }
 
   public String scriptElement() {
