@@ -2,6 +2,7 @@ package dev.weir.app.transfer;
 
 import dev.weir.app.database.Database;
 import dev.weir.app.database.Location;
+import dev.weir.app.files.TempFolder;
 import dev.weir.app.links.Archive;
 import dev.weir.app.links.Archive.Result;
 import dev.weir.app.links.Archive.Status;
@@ -9,14 +10,10 @@ import dev.weir.app.links.LinkSettings;
 import dev.weir.app.links.PortableLink;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Rehearsal implements Closeable {
   private final @Nullable Archive real;
-  private final Path folder = Files.createTempDirectory("weir-dry-run");
-  private final Database scratch = Database.open(Location.folder(folder));
+  private final TempFolder folder = new TempFolder("weir-dry-run");
+  private final Database scratch = Database.open(Location.folder(folder.path()));
 
   /** With no {@code real} store, as if into a new one. */
   public Rehearsal(@Nullable Archive real) throws IOException {
@@ -52,12 +49,9 @@ public final class Rehearsal implements Closeable {
   }
 
   @Override
-  public void close() throws IOException {
-    scratch.close();
-    try (Stream<Path> files = Files.walk(folder)) {
-      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-        Files.delete(file);
-      }
+  public void close() {
+    try (folder) {
+      scratch.close();
     }
   }
 }
