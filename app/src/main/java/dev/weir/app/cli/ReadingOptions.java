@@ -1,9 +1,9 @@
 package dev.weir.app.cli;
 
 import dev.weir.app.BadInput;
+import dev.weir.app.files.CellText;
 import dev.weir.app.files.Dates;
 import dev.weir.app.files.Source;
-import dev.weir.app.files.Words;
 import java.nio.charset.Charset;
 import java.time.DateTimeException;
 import java.time.ZoneId;
@@ -25,7 +25,7 @@ final class ReadingOptions {
           "day-first or month-first, if no date in the file shows how to read 03/04/2024.")
   void order(String text) {
     order =
-        switch (Words.key(text)) {
+        switch (CellText.key(text)) {
           case "dayfirst", "dmy" -> Dates.Order.DAY_FIRST;
           case "monthfirst", "mdy" -> Dates.Order.MONTH_FIRST;
           default ->

@@ -19,14 +19,14 @@ public final class Choices {
     Map<F, String> named = new EnumMap<>(type);
     for (String choice : given) {
       String[] sides = choice.split("=", 2);
-      if (sides.length < 2 || Words.key(sides[1]).isEmpty()) {
+      if (sides.length < 2 || CellText.key(sides[1]).isEmpty()) {
         throw new BadInput(
             "--columns: \"%s\" names no column. Write it as in %s."
                 .formatted(Words.shown(choice), example));
       }
       F field =
           fields.stream()
-              .filter(known -> Words.key(known.name()).equals(Words.key(sides[0])))
+              .filter(known -> CellText.key(known.name()).equals(CellText.key(sides[0])))
               .findFirst()
               .orElseThrow(
                   () ->

@@ -77,7 +77,7 @@ public final class Lines implements Closeable {
     }
     String start = new String(buffer, 0, end).replace(MARK, ' ').stripLeading();
     for (String[] parts = start.split("\\R\\s*", 2);
-        Words.isRemark(start) && parts.length == 2 && !parts[1].isEmpty();
+        CellText.isRemark(start) && parts.length == 2 && !parts[1].isEmpty();
         parts = start.split("\\R\\s*", 2)) {
       start = parts[1];
     }

@@ -164,7 +164,7 @@ public final class Table {
       if (closing > from && line.substring(closing + 1, to).isBlank()) {
         cells.add(line.substring(from + 1, closing).replace("\"\"", "\""));
       } else {
-        cells.add(Words.trim(line.substring(from, to)));
+        cells.add(CellText.trim(line.substring(from, to)));
         quotes = closing > from ? Quotes.STRAY : quotes;
       }
       from = to + 1;
@@ -181,7 +181,7 @@ public final class Table {
   }
 
   private static boolean isFiller(List<String> cells) {
-    if (cells.size() == 1 && Words.isRemark(cells.get(0))) {
+    if (cells.size() == 1 && CellText.isRemark(cells.get(0))) {
       return true;
     }
     for (String cell : cells) {

@@ -6,8 +6,8 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.weir.app.BadInput;
+import dev.weir.app.files.CellText;
 import dev.weir.app.files.Lines;
-import dev.weir.app.files.Words;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -84,7 +84,7 @@ final class JsonRows {
     ObjectNode fields = WeirJson.MAPPER.createObjectNode();
     boolean page = false;
     for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-      if (parser.nextToken().isStructStart() && LISTS.contains(Words.key(name))) {
+      if (parser.nextToken().isStructStart() && LISTS.contains(CellText.key(name))) {
         WeirJson.checkVersion(file, fields);
         page = true;
         value();
@@ -114,7 +114,7 @@ final class JsonRows {
     if (value.isObject()) {
       value.properties().forEach(field -> flatten(path + field.getKey(), field.getValue(), flat));
     } else if (value.isBigDecimal() && Math.abs(value.decimalValue().scale()) < 30) {
-      flat.put(path, Words.decimal(value.decimalValue().toPlainString()));
+      flat.put(path, CellText.decimal(value.decimalValue().toPlainString()));
     } else if (value.isNull() || (value.isDouble() && Double.isNaN(value.doubleValue()))) {
       flat.put(path, ""); // Python writes NaN for an empty cell.
     } else {

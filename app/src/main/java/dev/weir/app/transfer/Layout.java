@@ -1,6 +1,6 @@
 package dev.weir.app.transfer;
 
-import dev.weir.app.files.Words;
+import dev.weir.app.files.CellText;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -10,9 +10,9 @@ import java.util.Set;
 record Layout(List<String> names, Shortener shortener, Map<Column, Integer> places) {
   /** Columns that the user has not {@code named} go by their usual names. */
   static Layout of(List<String> names, Map<Column, String> named) {
-    List<String> keys = names.stream().map(Words::key).toList();
+    List<String> keys = names.stream().map(CellText::key).toList();
     Map<Column, Integer> places = new EnumMap<>(Column.class);
-    named.forEach((column, name) -> places.put(column, keys.indexOf(Words.key(name))));
+    named.forEach((column, name) -> places.put(column, keys.indexOf(CellText.key(name))));
     for (Column column : Column.values()) {
       column.names.stream()
           .map(keys::indexOf)

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.weir.app.files.CellText;
 import dev.weir.app.files.Dates;
 import dev.weir.app.files.Words;
 import dev.weir.app.links.PortableLink;
@@ -66,7 +67,7 @@ final class RowReader {
         flag(row, Column.FORWARD_QUERY, forwardQuery == null ? from.forwardsQueries : forwardQuery);
     String id = from == Shortener.WEIR ? value(row, Column.ID) : "";
     String title =
-        from == Shortener.WEIR ? row.get(Column.TITLE) : Words.trim(row.get(Column.TITLE));
+        from == Shortener.WEIR ? row.get(Column.TITLE) : CellText.trim(row.get(Column.TITLE));
     long maxClicks = count(row, Column.MAX_CLICKS);
     List<PortableLink> links = new ArrayList<>();
     for (String slug : slugs(row)) {
@@ -92,10 +93,10 @@ final class RowReader {
   /** Carrying these would open what their owner had closed. */
   private static void checkPublic(Row row) throws Refusal {
     String password = value(row, Column.PASSWORD);
-    if (!password.isEmpty() && !NO.contains(Words.key(password))) {
+    if (!password.isEmpty() && !NO.contains(CellText.key(password))) {
       throw new Refusal("it has a password, and Weir's links are open to all");
     }
-    if (flag(row, Column.DISABLED, false) || DEAD.contains(Words.key(row.get(Column.STATUS)))) {
+    if (flag(row, Column.DISABLED, false) || DEAD.contains(CellText.key(row.get(Column.STATUS)))) {
       throw new Refusal("it was disabled or deleted");
     }
   }
@@ -103,10 +104,10 @@ final class RowReader {
   /** Never none: an empty slug stands for a link that has only its code. */
   private static Set<String> slugs(Row row) throws Refusal {
     Set<String> slugs = new LinkedHashSet<>();
-    String slug = Words.trim(row.get(Column.SLUG));
+    String slug = CellText.trim(row.get(Column.SLUG));
     String shortUrl = value(row, Column.SHORT_URL);
     // A spreadsheet turns a slug such as 007 or 12e34 into a number, but leaves its URL alone.
-    boolean numeric = Words.count(slug) >= 0 || ROUNDED.matcher(slug).matches();
+    boolean numeric = CellText.count(slug) >= 0 || ROUNDED.matcher(slug).matches();
     if (!shortUrl.isEmpty() && (slug.isEmpty() || numeric)) {
       slugs.add(
           shortUrl.contains("/") || shortUrl.contains(".") ? pathOf(shortUrl) : clean(shortUrl));
@@ -156,7 +157,7 @@ final class RowReader {
         // Then it is text that starts with a bracket.
       }
     }
-    return items.map(Words::trim).filter(item -> !item.isEmpty()).toList();
+    return items.map(CellText::trim).filter(item -> !item.isEmpty()).toList();
   }
 
   private @Nullable Instant time(Row row, Column column) throws Refusal, Dates.Ambiguous {
@@ -176,7 +177,7 @@ final class RowReader {
 
   private static long count(Row row, Column column) throws Refusal {
     String text = value(row, column);
-    long count = text.isEmpty() ? 0 : Words.count(text);
+    long count = text.isEmpty() ? 0 : CellText.count(text);
     if (count < 0) {
       throw unreadable(row, column, "a whole number from 0 up");
     }
@@ -184,7 +185,7 @@ final class RowReader {
   }
 
   private static boolean flag(Row row, Column column, boolean otherwise) throws Refusal {
-    String word = Words.key(value(row, column));
+    String word = CellText.key(value(row, column));
     if (!word.isEmpty() && !YES.contains(word) && !NO.contains(word)) {
       throw unreadable(row, column, "true or false");
     }
@@ -203,9 +204,9 @@ final class RowReader {
   }
 
   private static String value(Row row, Column column) {
-    String text = Words.trim(row.get(column));
+    String text = CellText.trim(row.get(column));
     boolean meant = column == Column.TAGS && row.layout().shortener() == Shortener.WEIR;
-    return Words.isNothing(text) && !meant ? "" : text;
+    return CellText.isNothing(text) && !meant ? "" : text;
   }
 
   private static Refusal unreadable(Row row, Column column, String wanted) {

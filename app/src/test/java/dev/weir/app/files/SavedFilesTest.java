@@ -107,7 +107,7 @@ class SavedFilesTest {
         "12 ms|-1"
       })
   void countsAreWholeHoweverTheyAreGrouped(String text, long count) {
-    assertThat(Words.count(text)).isEqualTo(count);
+    assertThat(CellText.count(text)).isEqualTo(count);
   }
 
   @Test

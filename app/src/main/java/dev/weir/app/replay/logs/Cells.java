@@ -1,6 +1,6 @@
 package dev.weir.app.replay.logs;
 
-import dev.weir.app.files.Words;
+import dev.weir.app.files.CellText;
 import dev.weir.app.replay.logs.Columns.Slot;
 import java.util.Arrays;
 import java.util.List;
@@ -32,8 +32,8 @@ final class Cells {
   }
 
   void offer(List<Slot> slots, String value) {
-    String text = Words.trim(value);
-    for (int i = 0; i < slots.size() && !Words.isNothing(text); i++) {
+    String text = CellText.trim(value);
+    for (int i = 0; i < slots.size() && !CellText.isNothing(text); i++) {
       Slot slot = slots.get(i);
       if (values[slot.index()] == null || slot.rank() < ranks[slot.index()]) {
         values[slot.index()] = text;

@@ -1,7 +1,7 @@
 package dev.weir.app.replay.logs;
 
+import dev.weir.app.files.CellText;
 import dev.weir.app.files.Choices;
-import dev.weir.app.files.Words;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -28,10 +28,10 @@ public final class Columns {
     this.named = Choices.parse(given, Field.class, "time=Started,caller=Customer");
     for (Field field : Field.values()) {
       String chosen = named.get(field);
-      add(field.index(), chosen == null ? field.names : List.of(Words.key(chosen)));
+      add(field.index(), chosen == null ? field.names : List.of(CellText.key(chosen)));
     }
     for (int i = 0; i < this.headers.size(); i++) {
-      String key = Words.key(this.headers.get(i));
+      String key = CellText.key(this.headers.get(i));
       add(
           FIELDS + i,
           List.of("requestheaders" + key, "request" + key, "http" + key, "headers" + key, key));
@@ -39,7 +39,7 @@ public final class Columns {
   }
 
   List<Slot> slots(String column) {
-    return slots.getOrDefault(Words.key(column), List.of());
+    return slots.getOrDefault(CellText.key(column), List.of());
   }
 
   boolean holds(String column, Field field) {

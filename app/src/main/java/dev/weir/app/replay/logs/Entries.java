@@ -1,5 +1,6 @@
 package dev.weir.app.replay.logs;
 
+import dev.weir.app.files.CellText;
 import dev.weir.app.files.Words;
 import dev.weir.app.replay.logs.Entry.Extras;
 import java.util.HashMap;
@@ -117,7 +118,7 @@ final class Entries {
 
   private static int status(Cells cells) {
     String text = cells.get(Field.STATUS);
-    long status = text == null ? 0 : Words.count(text);
+    long status = text == null ? 0 : CellText.count(text);
     return status >= 100 && status < 600 ? (int) status : 0;
   }
 
@@ -126,7 +127,7 @@ final class Entries {
     if (text == null && fields.contains(Field.COST)) {
       throw new Unreadable("it has no cost");
     }
-    long cost = text == null ? 1 : Words.count(text);
+    long cost = text == null ? 1 : CellText.count(text);
     if (text != null && cost < 0) {
       throw new Unreadable(
           "its cost \"" + Words.shown(text) + "\" is not a whole number from 0 up");

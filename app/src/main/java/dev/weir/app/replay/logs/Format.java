@@ -1,6 +1,7 @@
 package dev.weir.app.replay.logs;
 
 import dev.weir.app.BadInput;
+import dev.weir.app.files.CellText;
 import dev.weir.app.files.Lines;
 import dev.weir.app.files.Table;
 import dev.weir.app.files.Words;
@@ -35,7 +36,7 @@ interface Format {
   }
 
   private static boolean isName(String cell) {
-    return cell.length() < 40 && !Words.key(cell).isEmpty();
+    return cell.length() < 40 && !CellText.key(cell).isEmpty();
   }
 
   private static boolean hasTimes(Format format) {

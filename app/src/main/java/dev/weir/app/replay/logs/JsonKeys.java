@@ -5,8 +5,8 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import dev.weir.app.files.CellText;
 import dev.weir.app.files.Lines;
-import dev.weir.app.files.Words;
 import dev.weir.app.replay.logs.Columns.Slot;
 import java.io.IOException;
 import java.util.HashMap;
@@ -74,7 +74,7 @@ final class JsonKeys {
       }
     } else {
       String text = parser.getText();
-      cells.offer(key.slots, token == JsonToken.VALUE_NUMBER_FLOAT ? Words.decimal(text) : text);
+      cells.offer(key.slots, token == JsonToken.VALUE_NUMBER_FLOAT ? CellText.decimal(text) : text);
     }
   }
 

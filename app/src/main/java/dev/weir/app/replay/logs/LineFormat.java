@@ -1,7 +1,7 @@
 package dev.weir.app.replay.logs;
 
+import dev.weir.app.files.CellText;
 import dev.weir.app.files.Lines;
-import dev.weir.app.files.Words;
 import java.io.IOException;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -32,8 +32,8 @@ final class LineFormat implements Format {
   @Override
   public boolean next(Cells cells) throws IOException {
     for (String line = lines.next(); line != null; line = lines.next()) {
-      String text = Words.trim(line);
-      if (!Words.isRemark(text)) {
+      String text = CellText.trim(line);
+      if (!CellText.isRemark(text)) {
         cells.start(lines.number());
         read(text, cells);
         return true;
@@ -54,7 +54,7 @@ final class LineFormat implements Format {
         return;
       }
       cells.start(0);
-      read(Words.trim(line), cells);
+      read(CellText.trim(line), cells);
       survey.add(cells);
     }
   }
