@@ -90,8 +90,8 @@ public final class Database implements AutoCloseable {
 
   /**
    * Runs {@code work} as one transaction, which is on disk when the future completes. If it throws,
-   * it is rolled back. If it loses a race it is run again, so it must act only through its {@link
-   * Sql}.
+   * it is rolled back. It may be run again, as when it loses a race, so it must act only through
+   * its {@link Sql}.
    */
   public <T> CompletableFuture<T> write(Work<T> work) {
     return submit(writes, work);

@@ -24,26 +24,42 @@ enum Transactions {
   },
 
   /**
-   * For SQLite, where a commit is a flush to disk: all the jobs that are waiting share one. Each
-   * has a savepoint, so that one which throws takes back only its own writes.
+   * For SQLite, where a commit is a flush to disk: all the jobs that are waiting share one. A job
+   * that throws must take back only its own writes. Savepoints do that, but each copies every page
+   * that its job touches, so the jobs first run without, and again with them only if one throws.
    */
   SHARED(256) {
     @Override
     void run(Sql sql, List<Job<?>> batch) {
+      sql.update("BEGIN IMMEDIATE");
+      try {
+        batch.forEach(job -> job.run(sql));
+      } catch (RuntimeException e) {
+        throwUnlessTheJobsOwn(e);
+        sql.update("ROLLBACK");
+        runApart(sql, batch);
+      }
+    }
+
+    private void runApart(Sql sql, List<Job<?>> batch) {
       sql.update("BEGIN IMMEDIATE");
       for (Job<?> job : new ArrayList<>(batch)) {
         sql.update("SAVEPOINT job");
         try {
           job.run(sql);
         } catch (RuntimeException e) {
-          if (e instanceof SqlFault fault && fault.kind() != SqlFault.Kind.MISTAKE) {
-            throw e;
-          }
+          throwUnlessTheJobsOwn(e);
           sql.update("ROLLBACK TO job");
           job.fail(e);
           batch.remove(job);
         }
         sql.update("RELEASE job");
+      }
+    }
+
+    private void throwUnlessTheJobsOwn(RuntimeException e) {
+      if (e instanceof SqlFault fault && fault.kind() != SqlFault.Kind.MISTAKE) {
+        throw e;
       }
     }
   };
