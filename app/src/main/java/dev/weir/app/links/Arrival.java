@@ -125,7 +125,7 @@ final class Arrival {
   }
 
   Result store(Sql sql) {
-    StoredLink sameId = LinkTable.find(sql, link.id);
+    StoredLink sameId = LinkTable.exists(sql, link.id) ? LinkTable.find(sql, link.id) : null;
     if (sameId != null || Slugs.isHeld(sql, link.id)) {
       return sameId != null && (sameId.createdAt.equals(link.createdAt) || goesAlike(sameId))
           ? ALREADY_THERE
@@ -158,6 +158,9 @@ final class Arrival {
   private @Nullable Result obstacle(Sql sql, Slug slug) {
     if (slugs.isReserved(sql, slug)) {
       return conflict("/" + slug.spelling() + " is one of Weir's own paths or a link's id");
+    }
+    if (!Slugs.isHeld(sql, slug.folded())) {
+      return null;
     }
     for (Holder holder : Holder.all(sql, slug.folded())) {
       // A link made here answers to its slug in any case, and a twin would take visits from it.
