@@ -3,15 +3,14 @@ package dev.weir.benchmarks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.testing.Eventually;
+import dev.weir.testing.Folders;
 import dev.weir.testing.Ports;
 import dev.weir.testing.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** A scratch folder, and the servers that run in it on loopback until it is closed. */
 final class Bench implements AutoCloseable {
@@ -109,11 +108,7 @@ final class Bench implements AutoCloseable {
   @Override
   public void close() throws IOException {
     servers.forEach(server -> server.destroyForcibly().onExit().join());
-    try (Stream<Path> files = Files.walk(folder)) {
-      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-        Files.delete(file);
-      }
-    }
+    Folders.delete(folder);
   }
 
   private String start(int port, List<String> command) throws IOException {

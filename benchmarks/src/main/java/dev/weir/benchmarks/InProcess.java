@@ -2,6 +2,7 @@ package dev.weir.benchmarks;
 
 import static dev.weir.benchmarks.Local.BUCKET4J;
 import static dev.weir.benchmarks.Local.BUCKET4J_IN_CAFFEINE;
+import static dev.weir.benchmarks.Local.FLOOR;
 import static dev.weir.benchmarks.Local.GUAVA;
 import static dev.weir.benchmarks.Local.RESILIENCE4J;
 import static dev.weir.benchmarks.Local.WEIR;
@@ -66,7 +67,7 @@ public class InProcess {
     String[] inMaps = {BUCKET4J.label, RESILIENCE4J.label, GUAVA.label};
     for (int threads = 1; threads <= 2; threads++) {
       String on = threads == 1 ? ", 1 thread" : ", 2 threads";
-      turns(BUCKET, MANY, threads, Local.values())
+      turns(BUCKET, MANY, threads, WEIR, BUCKET4J_IN_CAFFEINE, BUCKET4J, RESILIENCE4J, GUAVA)
           .print(
               "Token bucket, 100,000 keys" + on, UNIT, "3", WEIR.label, BUCKET4J_IN_CAFFEINE.label)
           .print("Token bucket, 100,000 keys" + on, UNIT, "1.1", WEIR.label, inMaps);
@@ -80,6 +81,8 @@ public class InProcess {
               WEIR.label,
               BUCKET4J_IN_CAFFEINE.label);
     }
+    turns(BUCKET, 1, 1, WEIR, FLOOR)
+        .print("Token bucket, one hot key, 1 thread", UNIT, "", WEIR.label, FLOOR.label);
     var profiled = new Runner(options(WEIR, BUCKET, 1, 1).addProfiler(GCProfiler.class).build());
     double bytes =
         requireNonNull(profiled.runSingle().getSecondaryResults().get("gc.alloc.rate.norm"))
@@ -88,7 +91,7 @@ public class InProcess {
   }
 
   static void compareGrowth() throws Exception {
-    for (Local limiter : new Local[] {WEIR, GUAVA}) {
+    for (Local limiter : new Local[] {WEIR, GUAVA, FLOOR}) {
       new Turns()
           .add("many", () -> rate(limiter, BUCKET, 10 * MANY, 1))
           .add("100,000 keys", () -> rate(limiter, BUCKET, MANY, 1))

@@ -22,7 +22,9 @@ public enum Local {
   BUCKET4J_IN_CAFFEINE("Bucket4j in Caffeine"),
   BUCKET4J("Bucket4j in a map"),
   RESILIENCE4J("Resilience4j in a map"),
-  GUAVA("Guava in a map");
+  GUAVA("Guava in a map"),
+  /** No limiter, but what each of them must do first: find the key, and read the clock. */
+  FLOOR("a map and the clock alone");
 
   final String label;
 
@@ -64,6 +66,7 @@ public enum Local {
             key -> com.google.common.util.concurrent.RateLimiter.create(perSecond),
             com.google.common.util.concurrent.RateLimiter::tryAcquire);
       }
+      case FLOOR -> inMap(key -> new long[1], state -> (state[0] = System.nanoTime()) != 0);
     };
   }
 

@@ -1,5 +1,6 @@
 package dev.weir.benchmarks;
 
+import static dev.weir.benchmarks.Wrk.WARM_UP_SECONDS;
 import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
@@ -14,7 +15,6 @@ import java.util.stream.IntStream;
 /** The command under load from {@code wrk}, beside nginx and Spring Cloud Gateway. */
 final class OverHttp {
   private static final String UNIT = "a second";
-  private static final int WARM_UP = 20;
   private static final String ANSWER = "return 200 'ok';";
 
   private OverHttp() {}
@@ -25,7 +25,7 @@ final class OverHttp {
       create(weir, "{\"destination_url\": \"https://example.com/manual\", \"slug\": \"docs\"}");
       Wrk nginx = Wrk.get(bench.nginx("", "return 302 https://example.com/manual;") + "/docs");
       new Turns()
-          .add("Weir", Wrk.get(weir + "/docs").warmedFor(WARM_UP)::rate)
+          .add("Weir", Wrk.get(weir + "/docs").warmedFor(WARM_UP_SECONDS)::rate)
           .add("nginx `return 302`", nginx::rate)
           .run()
           .print("A limited, counted redirect", UNIT, "0.8", "Weir", "nginx `return 302`");
@@ -38,7 +38,7 @@ final class OverHttp {
       String spent = "  spent:\n    path: /spent\n    limit: 1/day\n";
       String weir = bench.weir("data", Bench.policy(spent), "--upstream", api);
       List<Double> ramp = new ArrayList<>();
-      for (int second = 0; second < WARM_UP; second++) {
+      for (int second = 0; second < WARM_UP_SECONDS; second++) {
         ramp.add(Wrk.get(weir).rate(1));
       }
       String nginx =
@@ -55,7 +55,7 @@ final class OverHttp {
               .add("nginx with `limit_req`", Wrk.get(nginx)::rate)
               .add(
                   "Spring Cloud Gateway",
-                  Wrk.get(bench.springGateway(api)).warmedFor(2 * WARM_UP)::rate)
+                  Wrk.get(bench.springGateway(api)).warmedFor(WARM_UP_SECONDS)::rate)
               .run()
               .print(
                   "Gateway with one rule",
@@ -70,7 +70,7 @@ final class OverHttp {
       int slow = (int) ramp.stream().takeWhile(rate -> rate < full).count();
       Turns.printAlone(
           "Load until the gateway has 90% of its speed",
-          slow, slow < WARM_UP ? "s" : "s or more", "");
+          slow, slow < WARM_UP_SECONDS ? "s" : "s or more", "");
     }
   }
 
@@ -87,7 +87,7 @@ final class OverHttp {
                             .formatted(i, i))
                 .collect(joining());
         String weir = bench.weir("data" + count, Bench.policy(rules), "--upstream", api);
-        turns.add(count + " rules", Wrk.get(weir + "/v1/r17/5").warmedFor(WARM_UP)::rate);
+        turns.add(count + " rules", Wrk.get(weir + "/v1/r17/5").warmedFor(WARM_UP_SECONDS)::rate);
       }
       turns.run().print("Gateway with 200 rules", UNIT, "flat", "200 rules", "20 rules");
     }

@@ -32,7 +32,9 @@ final class Storage {
       String weir = bench.weir("data", Bench.policy(""));
       String peer = "one committed insert at a time";
       new Turns()
-          .add("Weir", Wrk.creating(bench, weir, NEW_LINK + "'')").warmedFor(15)::rate)
+          .add(
+              "Weir",
+              Wrk.creating(bench, weir, NEW_LINK + "'')").warmedFor(Wrk.WARM_UP_SECONDS)::rate)
           .add(peer, () -> inserts(sqlite))
           .run()
           .print("Durable creates, 64 clients", UNIT, "2", "Weir", peer);

@@ -16,7 +16,7 @@ import java.util.Map;
  * taken within each round, and reported as the median, with the lowest and highest.
  */
 final class Turns {
-  private static final int ROUNDS = Integer.getInteger("rounds", 3);
+  private static final int ROUNDS = Integer.getInteger("rounds", 5);
 
   interface Measure {
     double once() throws Exception;

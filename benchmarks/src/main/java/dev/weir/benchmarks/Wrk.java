@@ -10,7 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Load from {@code wrk}, on one thread and 64 connections. */
 record Wrk(String url, @Nullable Path script, boolean refused) {
-  static final int TURN_SECONDS = 3;
+  static final int TURN_SECONDS = 2;
+
+  /** On two cores that load and server both use, the JIT compiler takes this long to finish. */
+  static final int WARM_UP_SECONDS = 40;
 
   private static final String BROWSER =
       "User-Agent: Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0";
