@@ -169,6 +169,9 @@ public final class Claim {
   }
 
   private Claim map(UnaryOperator<Item> change) {
+    if (items.size() == 1) {
+      return new Claim(List.of(change.apply(items.get(0))));
+    }
     List<Item> changed = new ArrayList<>(items);
     changed.replaceAll(change);
     return new Claim(changed);

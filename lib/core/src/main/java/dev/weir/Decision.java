@@ -32,7 +32,8 @@ public final class Decision {
     this.allowed = !unreachable && longest == 0;
     this.storeFailed = storeFailed;
     this.retryAfter = unreachable ? 0 : longest;
-    this.usages = Collections.unmodifiableList(usages);
+    this.usages =
+        usages.size() == 1 ? List.of(usages.get(0)) : Collections.unmodifiableList(usages);
   }
 
   /** Whether the call may go ahead. */

@@ -53,13 +53,15 @@ final class Engine {
 
   CompletableFuture<Answer> ask(Verb verb, Claim claim, boolean holdSlots) {
     var question = new Question(verb, claim, holdSlots);
-    return store(false)
-        .apply(question.op())
-        .handle(
-            (reply, failure) ->
-                reply != null
-                    ? question.answered(reply)
-                    : question.unanswered(shared == null ? null : memory, time));
+    CompletableFuture<Reply> asked = store(false).apply(question.op());
+    if (asked.isDone() && !asked.isCompletedExceptionally()) {
+      return CompletableFuture.completedFuture(question.answered(asked.join()));
+    }
+    return asked.handle(
+        (reply, failure) ->
+            reply != null
+                ? question.answered(reply)
+                : question.unanswered(shared == null ? null : memory, time));
   }
 
   /** Pauses or resets a key, on the stand-in too where that could be asked. */

@@ -50,12 +50,14 @@ public final class Limit {
   private final @Nullable Spec spec;
   private final int months;
   private final @Nullable ZoneId zone;
+  private final int hash;
 
   private Limit(Kind kind, @Nullable Spec spec, int months, @Nullable ZoneId zone) {
     this.kind = kind;
     this.spec = spec;
     this.months = months;
     this.zone = zone;
+    this.hash = Objects.hash(kind, amount(), capacity(), period(), months, zone);
   }
 
   /**
@@ -181,6 +183,9 @@ public final class Limit {
 
   @Override
   public boolean equals(@Nullable Object other) {
+    if (this == other) {
+      return true;
+    }
     return other instanceof Limit that
         && kind == that.kind
         && amount() == that.amount()
@@ -192,7 +197,7 @@ public final class Limit {
 
   @Override
   public int hashCode() {
-    return Objects.hash(kind, amount(), capacity(), period(), months, zone);
+    return hash;
   }
 
   @Nullable Spec spec() {

@@ -70,6 +70,10 @@ final class Waiters {
     }
     CompletableFuture<Answer> first = engine.ask(Verb.TAKE, claim, true);
     boolean inline = first.isDone();
+    if (inline && (maxWait == 0 || first.join().decision().allowed())) {
+      engine.events.count(first.join().decision());
+      return CompletableFuture.completedFuture(new Permit(engine, first.join()));
+    }
     first.thenAccept(
         answer -> {
           if (maxWait > 0 && isWorthWaiting(waiter, answer.decision())) {

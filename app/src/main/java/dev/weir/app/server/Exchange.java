@@ -83,19 +83,12 @@ public final class Exchange {
    */
   public void guard(Request as, Consumer<Verdict> then) {
     CompletableFuture<Verdict> answer = requireNonNull(port.guard(), "guard").check(as);
-    if (!answer.isDone()) {
+    if (answer.isDone() && !answer.isCompletedExceptionally()) {
+      obey(answer.join(), then);
+    } else {
       onEnd(() -> answer.cancel(false));
+      await(answer, given -> obey(given, then));
     }
-    await(
-        answer,
-        given -> {
-          if (over) {
-            given.close();
-          } else {
-            verdict = given;
-            then.accept(given);
-          }
-        });
   }
 
   /** For a JSON response that wraps an answer with this status, which refunds then go by. */
@@ -306,6 +299,19 @@ public final class Exchange {
     connection.end(!body.isRead());
     if (!body.isRead()) {
       body.discard(connection::bodySkipped);
+    }
+  }
+
+  private void obey(Verdict given, Consumer<Verdict> then) {
+    if (over) {
+      given.close();
+      return;
+    }
+    verdict = given;
+    try {
+      then.accept(given);
+    } catch (RuntimeException e) {
+      fail(e);
     }
   }
 

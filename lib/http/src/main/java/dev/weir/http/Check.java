@@ -72,16 +72,18 @@ final class Check {
     } catch (RuntimeException e) {
       answer = CompletableFuture.failedFuture(e);
     }
+    if (answer.isDone() && !answer.isCompletedExceptionally()) {
+      return identified(answer.join(), request, identifiers, next);
+    }
     then(
         answer.exceptionally(this::unavailable),
-        identity -> {
-          if (identity.isAnswer()) {
-            match(request, identity);
-          } else {
-            identify(request, identifiers, next + 1);
-          }
-        });
+        who -> identified(who, request, identifiers, next));
     return verdict;
+  }
+
+  private CompletableFuture<Verdict> identified(
+      Identity who, Request request, List<Identifier> identifiers, int asked) {
+    return who.isAnswer() ? match(request, who) : identify(request, identifiers, asked + 1);
   }
 
   /** Applies the rules that the request matches. */
@@ -223,10 +225,12 @@ final class Check {
 
   private void acquire(Claim claim, Duration wait) {
     CompletableFuture<Permit> permit = claim.acquireAsync(wait);
-    if (!permit.isDone()) {
+    if (permit.isDone()) {
+      conclude(permit.join());
+    } else {
       verdict.whenComplete((given, cancelled) -> permit.cancel(false));
+      then(permit, this::conclude);
     }
-    then(permit, this::conclude);
   }
 
   private void conclude(@Nullable Permit permit) {
@@ -236,7 +240,9 @@ final class Check {
         decision == null
             ? List.of()
             : Ruling.of(enforced, decision, admitted, System.nanoTime() - started);
-    rulings.forEach(observers::ruled);
+    for (Ruling ruling : rulings) {
+      observers.ruled(ruling);
+    }
     List<Verdict.Shadow> shadows =
         shadowed.isEmpty()
             ? List.of()
@@ -270,10 +276,6 @@ final class Check {
 
   /** Runs the next step, and lets no failure leave the request without an answer. */
   private <T> void then(CompletableFuture<T> step, Consumer<T> next) {
-    if (step.isDone() && !step.isCompletedExceptionally()) {
-      next.accept(step.join());
-      return;
-    }
     step.thenAccept(next)
         .whenComplete(
             (done, failure) -> {

@@ -18,6 +18,10 @@ final class Target {
    * path with either has two readings.
    */
   static List<List<String>> readings(String target) {
+    List<String> plain = plainSegments(target);
+    if (plain != null) {
+      return List.of(plain);
+    }
     String path = path(target);
     List<String> segments = segments(path, true);
     if (path.indexOf('%') < 0 && path.indexOf('\\') < 0) {
@@ -94,6 +98,26 @@ final class Target {
 
   private static boolean isPlain(int c) {
     return c > ' ' && c < 127 && c != '%';
+  }
+
+  /** The segments of a path in which there is nothing to undo, or else null. */
+  private static @Nullable List<String> plainSegments(String target) {
+    List<String> segments = new ArrayList<>();
+    for (int i = 0, start = 0; i <= target.length(); i++) {
+      char c = i < target.length() ? target.charAt(i) : '?';
+      if (c == '/' || c == '?') {
+        if (i > start) {
+          segments.add(target.substring(start, i));
+        }
+        if (c == '?') {
+          break;
+        }
+        start = i + 1;
+      } else if (!(c >= 'a' && c <= 'z') && !(c >= '0' && c <= '9') && c != '-' && c != '_') {
+        return null;
+      }
+    }
+    return segments;
   }
 
   private static String path(String target) {
