@@ -66,6 +66,10 @@ public final class Weir implements AutoCloseable {
 
   /** As {@link #limiter(String, List)}, in the notation of {@link Limit#parse}. */
   public Limiter limiter(String name, String... limits) {
+    if (isLimit(name)) {
+      throw new IllegalArgumentException(
+          "A limiter's name comes before its limits, as in limiter(\"search\", \"" + name + "\").");
+    }
     return limiter(name, Allowance.parse(limits));
   }
 
@@ -156,6 +160,19 @@ public final class Weir implements AutoCloseable {
   @Override
   public void close() {
     engine.close();
+  }
+
+  /** Taken for a name, a limit would go unenforced in silence. */
+  private static boolean isLimit(String name) {
+    if (name.isEmpty() || !Character.isDigit(name.charAt(0))) {
+      return false;
+    }
+    try {
+      Limit.parse(name);
+      return true;
+    } catch (IllegalArgumentException notOne) {
+      return false;
+    }
   }
 
   /** Makes the limiter of this name or, if there is one, changes that. */

@@ -98,4 +98,15 @@ class BoundsTest {
       assertThat(large.settle(claim.acquire().detach(), Map.of()).join()).isTrue();
     }
   }
+
+  @Test
+  void aLimitInPlaceOfANameIsRefused() {
+    try (Weir any = Weir.inMemory()) {
+      assertThatIllegalArgumentException()
+          .isThrownBy(() -> any.limiter("20/min", "3/s"))
+          .withMessageContaining("name comes before its limits");
+      assertThat(any.limiter("2fa/send", "3/s").name()).isEqualTo("2fa/send");
+      assertThat(any.limiter("unlimited", "3/s").name()).isEqualTo("unlimited");
+    }
+  }
 }
