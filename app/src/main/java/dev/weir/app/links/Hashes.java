@@ -2,34 +2,22 @@ package dev.weir.app.links;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.security.GeneralSecurityException;
+import dev.weir.app.Sha256;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.util.Base64;
-import javax.crypto.Mac;
-import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
 
 /** Digests and random text. */
 final class Hashes {
   private static final SecureRandom RANDOM = new SecureRandom();
   private static final Base64.Encoder TEXT = Base64.getUrlEncoder().withoutPadding();
-  private static final ThreadLocal<MessageDigest> SHA_256 =
-      ThreadLocal.withInitial(Hashes::newDigest);
 
   private Hashes() {}
 
   /** SHA-256 of the parts. No two different lists of parts are hashed alike. */
   static String of(@Nullable String... parts) {
-    return text(SHA_256.get().digest(join(parts)));
-  }
-
-  private static MessageDigest newDigest() {
-    try {
-      return MessageDigest.getInstance("SHA-256");
-    } catch (GeneralSecurityException e) {
-      throw new IllegalStateException(e);
-    }
+    return text(Sha256.of(join(parts)));
   }
 
   /** The first 132 bits of {@link #of}, for an index. */
@@ -38,13 +26,7 @@ final class Hashes {
   }
 
   static byte[] signed(byte[] key, String... parts) {
-    try {
-      Mac mac = Mac.getInstance("HmacSHA256");
-      mac.init(new SecretKeySpec(key, "HmacSHA256"));
-      return mac.doFinal(join(parts));
-    } catch (GeneralSecurityException e) {
-      throw new IllegalStateException(e);
-    }
+    return Sha256.hmac(key, join(parts));
   }
 
   /** Compares in constant time. Null equals nothing. */
@@ -62,7 +44,7 @@ final class Hashes {
     return TEXT.encodeToString(bytes);
   }
 
-  private static byte[] join(@Nullable String[] parts) {
+  private static String join(@Nullable String[] parts) {
     var joined = new StringBuilder();
     for (String part : parts) {
       if (part != null) {
@@ -70,6 +52,6 @@ final class Hashes {
       }
       joined.append(',');
     }
-    return joined.toString().getBytes(UTF_8);
+    return joined.toString();
   }
 }

@@ -81,7 +81,7 @@ final class Upkeep {
               .sum();
       unwritten.clear();
       if (lost > 0) {
-        LOG.warn("{} visits could not be written before shutdown", lost);
+        LOG.warn("Visits that could not be written before shutdown: {}", lost);
       }
     }
   }
@@ -97,7 +97,7 @@ final class Upkeep {
       writeBatches();
       long dropped = clicks.takeDropped();
       if (dropped > 0) {
-        LOG.warn("{} visits were not counted, because the buffer was full", dropped);
+        LOG.warn("Visits not counted, because the buffer was full: {}", dropped);
       }
     }
   }

@@ -3,6 +3,7 @@ package dev.weir.app.server;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.weir.app.Causes;
 import dev.weir.http.Problem;
 import dev.weir.http.Request;
 import dev.weir.http.Verdict;
@@ -14,7 +15,6 @@ import io.vertx.core.http.HttpServerResponse;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -235,10 +235,7 @@ public final class Exchange {
 
   /** What a failure means to the client. One that nobody expected is logged. */
   public Problem problemFor(Throwable thrown) {
-    Throwable cause =
-        thrown instanceof CompletionException && thrown.getCause() != null
-            ? thrown.getCause()
-            : thrown;
+    Throwable cause = Causes.unwrap(thrown);
     Problem problem = port.routes().meaningOf(cause);
     if (problem == null) {
       LOG.error("A {} request failed unexpectedly.", head.method(), cause);
