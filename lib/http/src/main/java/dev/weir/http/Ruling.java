@@ -111,7 +111,7 @@ public final class Ruling {
     return false;
   }
 
-  /** Whether the request may go ahead, as {@link Verdict#allowed}: no enforced rule refused it. */
+  /** Whether every enforced rule allowed the request. */
   public boolean requestAllowed() {
     return requestAllowed;
   }
