@@ -66,7 +66,7 @@ public final class Weir implements AutoCloseable {
 
   /** As {@link #limiter(String, List)}, in the notation of {@link Limit#parse}. */
   public Limiter limiter(String name, String... limits) {
-    if (isLimit(name)) {
+    if (isLimit(name) && !List.of(limits).contains(name)) {
       throw new IllegalArgumentException(
           "A limiter's name comes before its limits, as in limiter(\"search\", \"" + name + "\").");
     }

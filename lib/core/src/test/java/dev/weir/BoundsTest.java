@@ -106,6 +106,7 @@ class BoundsTest {
           .isThrownBy(() -> any.limiter("20/min", "3/s"))
           .withMessageContaining("name comes before its limits");
       assertThat(any.limiter("2fa/send", "3/s").name()).isEqualTo("2fa/send");
+      assertThat(any.limiter("3/s", "3/s").name()).isEqualTo("3/s");
       assertThat(any.limiter("unlimited", "3/s").name()).isEqualTo("unlimited");
     }
   }
