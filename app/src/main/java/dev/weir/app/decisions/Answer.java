@@ -13,8 +13,6 @@ import dev.weir.http.Durations;
 import dev.weir.http.Problem;
 import dev.weir.http.Ruling;
 import dev.weir.http.Verdict;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -44,10 +42,10 @@ record Answer(
       String rule,
       String key,
       String name,
-      String policy,
-      @Nullable Long limit,
+      String limit,
+      @Nullable Long capacity,
       @Nullable Long remaining,
-      @Nullable Long reset,
+      @Nullable Long resetAfter,
       boolean refused) {
     static Used of(Ruling ruling, String name, Usage usage) {
       boolean limited = usage.limit().kind() != Limit.Kind.UNLIMITED;
@@ -59,7 +57,7 @@ record Answer(
           usage.limit().toString(),
           limited ? usage.limit().capacity() : null,
           known ? usage.remaining() : null,
-          known ? Durations.seconds(Duration.between(Instant.EPOCH, usage.resetAt())) : null,
+          known ? Durations.seconds(usage.resetAfter()) : null,
           usage.refused());
     }
   }

@@ -113,15 +113,15 @@ components:
         body: {description: The JSON of the refusal to send., type: [object, array]}
     Usage:
       type: object
-      required: [rule, key, name, policy, refused]
+      required: [rule, key, name, limit, refused]
       properties:
         rule: {type: string}
         key: {type: string}
         name: {description: The limit's name in the RateLimit headers., type: string}
-        policy: {description: "The limit as a policy writes it, such as 10/min.", type: string}
-        limit: {description: Absent if unlimited., type: integer}
+        limit: {description: "The limit as a policy writes it, such as 10/min.", type: string}
+        capacity: {description: Absent if unlimited., type: integer}
         remaining: {description: "Absent if unlimited, or if the store failed.", type: integer}
-        reset: {description: The Unix second at which more becomes available., type: integer}
+        reset_after: {description: "Seconds until more becomes available, rounded up. Absent when remaining is.", type: integer}
         refused: {description: Whether this limit is a reason for the refusal., type: boolean}
     Settlement:
       type: object

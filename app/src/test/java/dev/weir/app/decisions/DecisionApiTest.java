@@ -122,15 +122,13 @@ class DecisionApiTest {
   @Test
   void aGrantHasUsagesHeadersAndATicket() {
     JsonNode answer = decide("{'rule': 'pdf', 'key': 'tenant:acme', 'plan': 'pro', 'cost': 3}");
-    long reset = weir.clock().instant().getEpochSecond() + 60;
     assertThat(answer.toString().replace('"', '\''))
         .startsWith(
             "{'allowed':true,'outcome':'granted','retry_after':0,'usages':[{'rule':'pdf','key':'tenant:acme','name':'pdf',"
-                + "'policy':'100/min','limit':100,'remaining':97,'reset':"
-                + reset
+                + "'limit':'100/min','capacity':100,'remaining':97,'reset_after':60"
                 + ",'refused':false}],'headers':{'X-RateLimit-Limit':'100',")
         .contains("'ticket':'");
-    assertThat(decide("{'rule': 'pdf', 'key': 'tenant:big'}").at("/usages/0/limit").asInt())
+    assertThat(decide("{'rule': 'pdf', 'key': 'tenant:big'}").at("/usages/0/capacity").asInt())
         .isEqualTo(500);
   }
 

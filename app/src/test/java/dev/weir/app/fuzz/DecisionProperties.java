@@ -105,7 +105,7 @@ final class DecisionProperties {
     for (JsonNode usage : answer.get("usages")) {
       long remaining = usage.path("remaining").asLong();
       require(
-          remaining >= 0 && remaining <= usage.path("limit").asLong(),
+          remaining >= 0 && remaining <= usage.path("capacity").asLong(),
           "what remains is within the limit",
           usage);
     }
