@@ -26,7 +26,9 @@ final class Sample {
   private final boolean capped;
   private final boolean enough;
 
-  /** {@code enough} says whether this much traffic can show that a limit has room to spare. */
+  /**
+   * {@code enough} says whether this much traffic can show that a limit is too tight or too loose.
+   */
   Sample(
       Limit limit, List<String> plans, long[] peaks, int halvings, boolean capped, boolean enough) {
     this.limit = limit;
@@ -45,7 +47,7 @@ final class Sample {
     var peak = new Peak(percentile(50), percentile(95), percentile(99), percentile(100));
     long over = (long) peaks.length - atMost(limit.capacity());
     Verdict verdict = Verdict.RIGHT;
-    if (peak.p95() > limit.capacity()) {
+    if (enough && peak.p95() > limit.capacity()) {
       verdict = Verdict.TOO_TIGHT;
     } else if (over > 0 && hotRoute != null) {
       verdict = Verdict.ONE_ROUTE;
@@ -83,7 +85,7 @@ final class Sample {
             : " Most refusals are on "
                 + Words.shown(hotRoute.name())
                 + ", which may need a rule of its own.";
-    if (verdict == Verdict.TOO_LOOSE || verdict == Verdict.TOO_FEW) {
+    if (over == 0 && verdict != Verdict.RIGHT) {
       return "The busiest caller reaches "
           + Words.number(peak.max())
           + " of "

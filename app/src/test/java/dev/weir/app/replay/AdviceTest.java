@@ -72,7 +72,7 @@ class AdviceTest extends ReplayCase {
     "caller,19,1,too_few",
     "caller,20,1,too_loose",
     "caller,1,1000,too_few",
-    "caller,2,5001,too_tight",
+    "caller,2,5001,too_few",
     "all,1,999,too_few",
     "all,1,1000,too_loose"
   })
@@ -83,6 +83,22 @@ class AdviceTest extends ReplayCase {
     Path policy = file("p.yaml", "rules: {a: {limit: 5000/min, per: " + per + "}}");
     assertThat(json(file("log", log.toString()), "--policy", policy).findValuesAsText("verdict"))
         .containsExactly(verdict);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "1,too_few,Its one caller goes over it",
+    "19,too_few,19 of only 19",
+    "20,too_tight,100.0%"
+  })
+  void aLimitIsCalledTightOnlyOnEnoughCallers(int callers, String verdict, String reason)
+      throws IOException {
+    var log = new StringBuilder();
+    IntStream.range(0, callers).forEach(i -> log.append(line(0, "caller" + i).repeat(6)));
+    JsonNode advice =
+        json(file("log", log.toString()), "--limit", "5/15min").at("/advice/0/limits/0");
+    assertThat(advice.get("verdict").asText()).isEqualTo(verdict);
+    assertThat(advice.get("reason").asText()).contains(reason);
   }
 
   @ParameterizedTest

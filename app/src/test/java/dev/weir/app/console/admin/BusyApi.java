@@ -57,6 +57,11 @@ final class BusyApi {
         String tenant = TENANTS.get(Math.min(random.nextInt(6), random.nextInt(6)));
         admin.ask("POST", "/v1/exports/csv", "192.0.2.1", Identity.user(tenant).withTenant(tenant));
       }
+      // Quiet tenants, so that there are enough of them for a verdict.
+      if (second % 15 == 0) {
+        String tenant = "shop-" + second / 15;
+        admin.ask("POST", "/v1/exports/csv", "192.0.2.1", Identity.user(tenant).withTenant(tenant));
+      }
       for (int i = 1 + random.nextInt(2); i > 0; i--) {
         admin.ask("POST", "/login", "2001:db8:" + random.nextInt(900) + "::1", Identity.NONE);
       }
