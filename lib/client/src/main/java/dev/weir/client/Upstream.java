@@ -254,5 +254,22 @@ public final class Upstream {
     public long turnedAway() {
       return turnedAway.sum();
     }
+
+    @Override
+    public String toString() {
+      return "Stats[calls="
+          + calls()
+          + ", waits="
+          + waits()
+          + ", waited="
+          + waited()
+          + ", retries="
+          + retries()
+          + ", refusals="
+          + refusals()
+          + ", turnedAway="
+          + turnedAway()
+          + "]";
+    }
   }
 }

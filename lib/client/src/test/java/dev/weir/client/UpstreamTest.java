@@ -114,6 +114,13 @@ class UpstreamTest {
   }
 
   @Test
+  void statsPrintTheirCounts() {
+    assertThat(api.callAsync(() -> completedFuture(1))).isCompleted();
+    assertThat(api.stats())
+        .hasToString("Stats[calls=1, waits=0, waited=PT0S, retries=0, refusals=0, turnedAway=0]");
+  }
+
+  @Test
   void aJobIsToldWhenToComeBack() {
     limiter.pause("all", ofSeconds(90));
 
