@@ -9,9 +9,16 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
+import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
@@ -33,7 +40,7 @@ final class Errors {
     if (wrong.getCause() instanceof BadInput bad) {
       return report(bad, err);
     }
-    print(err, String.valueOf(wrong.getMessage()));
+    print(err, message(wrong));
     if (String.valueOf(wrong.getMessage()).startsWith("Missing required subcommand")) {
       command.usage(err);
     } else {
@@ -62,12 +69,48 @@ final class Errors {
   /** picocli suggests only the flags that start as the wrong one does. */
   private static void suggest(ParameterException wrong, PrintWriter err) {
     if (wrong instanceof UnmatchedArgumentException unmatched && unmatched.isUnknownOption()) {
-      String typed = unmatched.getUnmatched().get(0).split("=", 2)[0];
-      var flags = wrong.getCommandLine().getCommandSpec().optionsMap().keySet();
-      err.println("The nearest flag is " + Nearest.to(typed, flags) + ".");
+      meant(unmatched.getUnmatched(), wrong.getCommandLine().getCommandSpec())
+          .ifPresent(flag -> err.println("The nearest flag is " + flag + "."));
     } else {
       UnmatchedArgumentException.printSuggestions(wrong, err);
     }
+  }
+
+  /** Commands differ in whether they take {@code --json} or {@code --format json}. */
+  private static Optional<String> meant(List<String> unmatched, CommandSpec command) {
+    List<String> words = List.of(String.join("=", unmatched).split("=", -1));
+    String typed = words.get(0);
+    List<String> flags =
+        command.options().stream()
+            .filter(option -> !option.hidden())
+            .flatMap(option -> Stream.of(option.names()))
+            .toList();
+    OptionSpec format = command.findOption("--format");
+    if (format != null && choices(format).contains(Nearest.letters(typed))) {
+      return Optional.of("--format " + Nearest.letters(typed));
+    }
+    if (typed.equals("--format") && words.size() > 1 && flags.contains("--" + words.get(1))) {
+      return Optional.of("--" + words.get(1));
+    }
+    return Nearest.ifNear(typed, flags);
+  }
+
+  /** picocli would speak of indexes, and spell the choices as Java does. */
+  private static String message(ParameterException wrong) {
+    ArgSpec argument = wrong.getArgSpec();
+    if (argument == null || wrong.getValue() == null || choices(argument).isEmpty()) {
+      return String.valueOf(wrong.getMessage());
+    }
+    String name =
+        argument instanceof OptionSpec option ? option.longestName() : argument.paramLabel();
+    return "%s cannot be '%s'. Use one of: %s."
+        .formatted(name, wrong.getValue(), String.join(", ", choices(argument)));
+  }
+
+  private static List<String> choices(ArgSpec argument) {
+    return argument.typeInfo().getEnumConstantNames().stream()
+        .map(name -> name.toLowerCase(Locale.ROOT))
+        .toList();
   }
 
   private static String describe(Throwable cause) {

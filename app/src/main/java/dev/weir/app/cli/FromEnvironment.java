@@ -17,7 +17,7 @@ import picocli.CommandLine.Model.OptionSpec;
 
 /**
  * Lets {@code WEIR_SOME_FLAG} stand for a {@code --some-flag} of serve, in each command that has
- * it. So a command finds the store of the server beside it. An empty variable is not set.
+ * it. So a command finds the database of the server beside it. An empty variable is not set.
  */
 final class FromEnvironment implements IDefaultValueProvider {
   private static final List<String> NOT_FLAGS =
@@ -46,6 +46,7 @@ final class FromEnvironment implements IDefaultValueProvider {
   static List<String> unread(CommandSpec serve) {
     List<String> known = new ArrayList<>(NOT_FLAGS);
     serve.options().forEach(option -> variable(option).ifPresent(known::add));
+    List<String> endings = known.stream().map(name -> name.substring("WEIR_".length())).toList();
     return Main.environment(serve).keySet().stream()
         .filter(name -> name.startsWith("WEIR_") && !known.contains(name))
         .filter(name -> !SERVICE_LINK.matcher(name).matches())
@@ -54,9 +55,9 @@ final class FromEnvironment implements IDefaultValueProvider {
             name ->
                 "Nothing reads "
                     + name
-                    + ". The nearest variable is "
-                    + Nearest.to(name, known)
-                    + ".")
+                    + Nearest.ifNear(name.substring("WEIR_".length()), endings)
+                        .map(near -> ". The nearest variable is WEIR_" + near + ".")
+                        .orElse(". See 'weir serve --help'."))
         .toList();
   }
 

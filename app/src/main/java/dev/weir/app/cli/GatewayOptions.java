@@ -13,6 +13,9 @@ import picocli.CommandLine.Option;
 
 /** The API behind the public port. */
 final class GatewayOptions {
+private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(60);
+private static final long DEFAULT_MAX_BODY = 4L << 30;
+
   @Option(
       names = "--upstream",
       paramLabel = "URL",
@@ -25,7 +28,7 @@ final class GatewayOptions {
       paramLabel = "TIME",
       converter = Flags.Span.class,
       description = "How long the upstream may stay silent. Default: 60s.")
-  private Duration timeout = Duration.ofSeconds(60);
+  private Duration timeout = DEFAULT_TIMEOUT;
 
   @Option(
       names = "--upstream-ca",
@@ -48,7 +51,7 @@ final class GatewayOptions {
       paramLabel = "SIZE",
       converter = Flags.Bytes.class,
       description = "The largest request body to pass on. Default: 4GiB.")
-  private long maxBody = 4L << 30;
+  private long maxBody = DEFAULT_MAX_BODY;
 
   boolean isOn() {
     return upstream != null;
@@ -61,6 +64,11 @@ final class GatewayOptions {
   /** What the upstream answers, or null if there is none. */
   @Nullable Answers install(Node node) {
     if (upstream == null) {
+      refuseIf(!timeout.equals(DEFAULT_TIMEOUT), "--upstream-timeout");
+      refuseIf(authorities != null, "--upstream-ca");
+      refuseIf(preserveHost, "--preserve-host");
+      refuseIf(hideCaller, "--hide-caller");
+      refuseIf(maxBody != DEFAULT_MAX_BODY, "--max-body");
       return null;
     }
     Origin origin = Origin.of(upstream);
@@ -68,9 +76,22 @@ final class GatewayOptions {
       throw new BadInput(
           "--upstream is Weir's own port, so requests would go round for ever. Change --port.");
     }
-    var settings = new Settings(origin, authorities, timeout, maxBody, preserveHost, hideCaller);
+    var settings =
+        new Settings(
+            origin,
+            authorities,
+            timeout,
+            maxBody,
+            preserveHost,
+            hideCaller);
     var gateway = new Gateway(node.vertx(), node.guard(), settings);
     node.publicRoutes().otherwise(gateway);
     return gateway.answers();
+  }
+
+  private static void refuseIf(boolean given, String flag) {
+    if (given) {
+      throw new BadInput(flag + " needs --upstream, since it applies only to a gateway.");
+    }
   }
 }

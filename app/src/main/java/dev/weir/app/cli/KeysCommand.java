@@ -84,10 +84,16 @@ final class KeysCommand {
       @Mixin PlanCheck plans,
       @Mixin DatabaseOptions storage) {
     plans.check(plan, err());
+    boolean isNew = !storage.exists();
     try (Database database = storage.open()) {
       ApiKeys.Issued issued = await(keys(database).create(plan, tenant, name));
       out().println(issued.text());
       err().printf("Made key %s in %s. It is not shown again.%n", issued.key().id(), database);
+      if (isNew) {
+        err()
+            .println(
+                "That database is new. A server with another --data or --database will not know this key.");
+      }
     }
   }
 

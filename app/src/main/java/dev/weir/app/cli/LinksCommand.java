@@ -65,7 +65,7 @@ final class LinksCommand {
         description = "The API key that may manage the links.")
     private @Nullable String owner;
 
-    @Option(names = "--dry-run", description = "Say what would happen, and store nothing.")
+    @Option(names = "--dry-run", description = "Say what would happen, and change nothing.")
     private boolean dryRun;
 
     @Option(
@@ -95,7 +95,7 @@ final class LinksCommand {
             ExportFile.check(source, columns, reading.dates(), forwardQuery, progress::advance);
       }
       Import.Totals totals;
-      // Neither a dry run nor a wrong key may leave a new, empty store behind.
+      // Neither a dry run nor a wrong key may leave a new, empty database behind.
       try (Database database =
               owner != null
                   ? storage.openExisting()

@@ -2,8 +2,7 @@ package dev.weir.app.cli;
 
 import dev.weir.app.database.DatabaseOptions;
 import dev.weir.app.database.Transfer;
-import java.io.PrintWriter;
-import java.util.Locale;
+import dev.weir.app.files.Words;
 import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -23,8 +22,12 @@ final class MigrateCommand implements Runnable {
   @Override
   public void run() {
     Map<String, Long> rows = Transfer.run(storage);
-    PrintWriter out = spec.commandLine().getOut();
-    rows.forEach((table, count) -> out.printf(Locale.ROOT, "%,12d  %s%n", count, table));
-    spec.commandLine().getErr().println("Copied every row. Start Weir with this --database.");
+    spec.commandLine()
+        .getOut()
+        .printf(
+            "Copied %s and %s, with all that belongs to them.%n",
+            Words.counted(rows.getOrDefault("links", 0L), "link"),
+            Words.counted(rows.getOrDefault("api_keys", 0L), "API key"));
+    spec.commandLine().getErr().println("Start Weir with this --database.");
   }
 }

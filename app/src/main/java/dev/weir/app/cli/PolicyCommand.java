@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.weir.Limit;
 import dev.weir.app.BadInput;
+import dev.weir.app.identity.ApiKeys;
 import dev.weir.http.Identity;
 import dev.weir.http.Policy;
 import dev.weir.http.PolicyException;
@@ -123,13 +124,19 @@ final class PolicyCommand {
     @Option(
         names = "--plan",
         paramLabel = "PLAN",
-        description = "The caller's plan. Default: anonymous.")
+        description = "The caller's plan. Default: anonymous, or the first plan for a key or user.")
     private @Nullable String plan;
 
     @Option(names = "--user", paramLabel = "NAME", description = "The verified user.")
     private @Nullable String user;
 
-    @Option(names = "--tenant", paramLabel = "NAME", description = "The user's tenant.")
+    @Option(
+        names = "--key",
+        paramLabel = "ID",
+        description = "The API key. It is not looked up, so give its plan and tenant too.")
+    private @Nullable String key;
+
+    @Option(names = "--tenant", paramLabel = "NAME", description = "The caller's tenant.")
     private @Nullable String tenant;
 
     @Option(
@@ -164,6 +171,12 @@ final class PolicyCommand {
                 + "\". Use one of: anonymous, "
                 + String.join(", ", policy.plans())
                 + ".");
+      }
+      if (key != null) {
+        if (user != null) {
+          throw new BadInput("A caller is a key or a user. Give --key or --user, not both.");
+        }
+        return Identity.key(ApiKeys.bare(key)).withTenant(tenant).withPlan(plan);
       }
       return anonymous && user == null && tenant == null
           ? Identity.NONE

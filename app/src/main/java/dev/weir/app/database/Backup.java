@@ -11,16 +11,13 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.UUID;
 
-/** Copies a SQLite store as it is at one moment, while servers go on using it. */
+/** Copies a SQLite database as it is at one moment, while servers go on using it. */
 public final class Backup {
   private Backup() {}
 
   /** Writes a new file, which appears only once it is whole and on disk. Returns its size. */
-  public static long write(DatabaseOptions from, Path file) throws IOException {
-    if (from.postgres() != null) {
-      throw new BadInput("weir backup copies SQLite only. For PostgreSQL, use pg_dump.");
-    }
-    SqliteFolder store = from.existingFolder();
+  public static long write(Path data, Path file) throws IOException {
+    SqliteFolder database = new SqliteFolder(data).existing();
     if (Files.exists(file)) {
       throw new BadInput(file + " already exists. Name a new file, such as weir-backup.db.");
     }
@@ -31,20 +28,20 @@ public final class Backup {
     Path partial = folder.resolve(file.getFileName() + "." + UUID.randomUUID() + ".partial");
     try {
       SqliteFolder.createPrivate(partial);
-      copy(store, partial);
+      copy(database, partial);
       try (var written = FileChannel.open(partial, StandardOpenOption.WRITE)) {
         written.force(true);
       }
       return Files.size(Files.move(partial, file));
     } catch (SqlFault e) {
-      throw new Failure("Cannot copy " + store + " to " + file + ": " + e.getMessage(), e);
+      throw new Failure("Cannot copy " + database + " to " + file + ": " + e.getMessage(), e);
     } finally {
       Files.deleteIfExists(partial);
     }
   }
 
-  private static void copy(SqliteFolder store, Path to) {
-    try (Sql sql = store.connect()) {
+  private static void copy(SqliteFolder database, Path to) {
+    try (Sql sql = database.connect()) {
       sql.update("VACUUM INTO ?", to.toString());
     }
   }

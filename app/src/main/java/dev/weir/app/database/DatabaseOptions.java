@@ -6,11 +6,11 @@ import picocli.CommandLine.Option;
 
 /** The flags that say where links and keys are kept. */
 public final class DatabaseOptions {
-  @Option(
-      names = "--data",
-      paramLabel = "FOLDER",
-      description = "The folder of the SQLite store. Default: ./weir-data.")
-  private Path folder = Path.of("weir-data");
+  public static final Path DEFAULT_FOLDER = Path.of("weir-data");
+  public static final String DATA_HELP = "The folder of the SQLite database. Default: ./weir-data.";
+
+  @Option(names = "--data", paramLabel = "FOLDER", description = DATA_HELP)
+  private Path folder = DEFAULT_FOLDER;
 
   @Option(
       names = "--database",
@@ -18,27 +18,29 @@ public final class DatabaseOptions {
       description = "Use PostgreSQL instead: postgresql://user:password@host:5432/name.")
   private @Nullable String uri;
 
-  /** Opens the store, and makes it if it is not there. */
+  /** Opens the database, and makes it if it is not there. */
   public Database open() {
     return Database.open(uri == null ? Location.folder(folder) : Location.postgres(uri));
   }
 
-  /** For commands that would find nothing in a new store, where a mistyped folder is likelier. */
+  /**
+   * For commands that would find nothing in a new database, where a mistyped folder is likelier.
+   */
   public Database openExisting() {
     return Database.open(uri == null ? existingFolder() : Location.postgres(uri));
   }
 
-  /** It holds a node's own secrets even where the store is PostgreSQL. */
+  /** It holds a node's own secrets even where the database is PostgreSQL. */
   public Path folder() {
     return folder;
   }
 
-  /** Whether other machines can use the same store. */
+  /** Whether other machines can use the same database. */
   public boolean isShared() {
     return uri != null;
   }
 
-  /** False if {@link #open} would make a new SQLite store. */
+  /** False if {@link #open} would make a new SQLite database. */
   public boolean exists() {
     return uri != null || new SqliteFolder(folder).exists();
   }

@@ -122,7 +122,7 @@ final class SqliteFolder extends Location {
     }
   }
 
-  /** A store holds the key that signs tokens, so only its owner may read it. */
+  /** A database holds the key that signs tokens, so only its owner may read it. */
   static void createPrivate(Path file) throws IOException {
     if (file.getFileSystem().supportedFileAttributeViews().contains("posix")) {
       var ownerOnly = PosixFilePermissions.fromString("rw-------");

@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * Copies a SQLite store into PostgreSQL, in one transaction. It knows no feature's tables: it
+ * Copies a SQLite database into PostgreSQL, in one transaction. It knows no feature's tables: it
  * copies whichever are there.
  */
 public final class Transfer {
@@ -30,7 +30,7 @@ public final class Transfer {
     this.target = target;
   }
 
-  /** Returns the number of rows of each table. The SQLite store keeps its data. */
+  /** Returns the number of rows of each table. The SQLite database keeps its data. */
   public static Map<String, Long> run(DatabaseOptions options) {
     PostgresUri to = options.postgres();
     if (to == null) {
@@ -88,9 +88,7 @@ public final class Transfer {
     } else if (target.exists("SELECT 1 FROM " + table + " LIMIT 1")) {
       throw new BadInput(
           to
-              + " already holds Weir's data (in "
-              + table
-              + "), so nothing was copied. Name an"
+              + " already holds Weir's data, so nothing was copied. Name an"
               + " empty database, or merge with weir links export and weir links import.");
     }
   }

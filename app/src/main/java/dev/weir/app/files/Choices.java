@@ -4,6 +4,7 @@ import dev.weir.app.BadInput;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /** The value of {@code --columns}: for some fields, the name of the column that holds them. */
 public final class Choices {
@@ -15,6 +16,12 @@ public final class Choices {
   /** Each of {@code given} is {@code field=name}. The {@code example} is for a message. */
   public static <F extends Enum<F>> Map<F, String> parse(
       List<String> given, Class<F> type, String example) {
+    return parse(given, type, example, field -> List.of());
+  }
+
+  /** A field may also go by its {@code aliases}, each written as {@link CellText#key} gives it. */
+  public static <F extends Enum<F>> Map<F, String> parse(
+      List<String> given, Class<F> type, String example, Function<F, List<String>> aliases) {
     List<F> fields = List.of(type.getEnumConstants());
     Map<F, String> named = new EnumMap<>(type);
     for (String choice : given) {
@@ -28,6 +35,11 @@ public final class Choices {
           fields.stream()
               .filter(known -> CellText.key(known.name()).equals(CellText.key(sides[0])))
               .findFirst()
+              .or(
+                  () ->
+                      fields.stream()
+                          .filter(known -> aliases.apply(known).contains(CellText.key(sides[0])))
+                          .findFirst())
               .orElseThrow(
                   () ->
                       new BadInput(

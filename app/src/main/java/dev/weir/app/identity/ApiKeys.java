@@ -102,7 +102,7 @@ public final class ApiKeys {
   }
 
   /** People paste the whole key, or {@code key:ID} from a log. */
-  private static String bare(String typed) {
+  public static String bare(String typed) {
     String id = typed.strip().replaceFirst("^key:", "");
     return requireNonNullElse(KeyText.id(id), id);
   }

@@ -36,7 +36,12 @@ final class Pages {
       case NOT_FOUND ->
           notice(x, 404, "not_found", "No link here", "No link has this name. Check its spelling.");
       case GONE ->
-          notice(x, 410, "gone", "This link is gone", "It has expired, or was used up or removed.");
+          notice(
+              x,
+              410,
+              "gone",
+              "This link is gone",
+              "This link has expired, or was used up or removed.");
       // Not a 200, which a browser would keep from a prefetch and show in place of the real visit.
       case WITHHELD ->
           notice(

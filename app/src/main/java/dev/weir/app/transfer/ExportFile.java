@@ -39,7 +39,7 @@ public final class ExportFile {
   private ExportFile(
       Source source, List<String> columns, Dates dates, @Nullable Boolean forwardQuery) {
     this.source = source;
-    this.named = Choices.parse(columns, Column.class, "slug=Code,url=Page");
+    this.named = Choices.parse(columns, Column.class, "slug=Code,url=Page", column -> column.names);
     this.dates = dates;
     this.reader = new RowReader(dates, forwardQuery);
   }

@@ -17,7 +17,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A dry run. The real store says what it would take, and that goes into a throwaway one, so that
+ * A dry run. The real database says what it would take, and that goes into a throwaway one, so that
  * rows also clash with earlier rows exactly as they would.
  */
 public final class Rehearsal implements Closeable {
@@ -25,7 +25,7 @@ public final class Rehearsal implements Closeable {
   private final TempFolder folder = new TempFolder("weir-dry-run");
   private final Database scratch = Database.open(Location.folder(folder.path()));
 
-  /** With no {@code real} store, as if into a new one. */
+  /** With no {@code real} database, as if into a new one. */
   public Rehearsal(@Nullable Archive real) throws IOException {
     this.real = real;
   }

@@ -57,6 +57,6 @@ class CompletionTest {
   void anotherShellIsRefused() {
     Run run = Run.weir("completion", "fish");
     assertThat(run.status()).isEqualTo(2);
-    assertThat(run.err()).contains("fish").containsIgnoringCase("bash, zsh");
+    assertThat(run.err()).startsWith("weir: SHELL cannot be 'fish'. Use one of: bash, zsh.");
   }
 }

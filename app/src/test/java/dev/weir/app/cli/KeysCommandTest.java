@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.weir.app.database.TestDatabase;
 import dev.weir.app.server.Json;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -73,5 +74,19 @@ class KeysCommandTest {
         Map.of("WEIR_DATA", data.toString()),
         new byte[0],
         Stream.concat(Stream.of("keys"), Stream.of(args)).toArray());
+  }
+
+  @Test
+  void createSaysWhenItMadeTheDatabase() {
+    assertThat(keys("create").err()).contains("database is new", "another --data or --database");
+    assertThat(keys("create").err()).contains("Made key").doesNotContain("is new");
+  }
+
+  @Test
+  void migrateCountsKeysAndLinksAndNamesNoTable() {
+    keys("create");
+    Run run = Run.weir("migrate", "--data", data, "--database", TestDatabase.newPostgresUri());
+    assertThat(run.out().strip())
+        .isEqualTo("Copied 0 links and 1 API key, with all that belongs to them.");
   }
 }

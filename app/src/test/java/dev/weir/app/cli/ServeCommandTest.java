@@ -46,7 +46,7 @@ class ServeCommandTest {
             .env("WEIR_PORT", "tcp://10.0.0.1:80")
             .env("WEIR_BIND", "not an address")
             .env("WEIR_REDIS", "")
-            .env("WEIR_PRESERVE_HOST", "1")
+            .env("WEIR_LOG_CALLERS", "1")
             .start("--port", 0, "--bind", "127.0.0.1")) {
       assertThat(weir.adminPort()).isEqualTo(byVariable);
     }

@@ -152,6 +152,7 @@ class RedirectTest {
         .contains("<h1>No link here")
         .doesNotContain("<b>");
     assertThat(at(weir.get("/brief").json(), "/status", "/code")).containsExactly("410", "gone");
+    assertThat(weir.get("/brief").json().path("detail").asText()).startsWith("This link has");
     assertThat(at(weir.get("/nothing").json(), "/status", "/code"))
         .containsExactly("404", "not_found");
     assertThat(raw("/100%")).contains(" 404 ");

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.weir.app.cli.Run;
 import dev.weir.app.links.PortableLink;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -110,6 +111,18 @@ class ImportTest extends TransferCase {
     assertThat(stored(data()))
         .extracting(PortableLink::slug, PortableLink::forwardQuery)
         .containsExactly(tuple("a", true));
+  }
+
+  @Test
+  void columnsCanBeNamedAsInTheLinkApi() {
+    importing(
+        "A,B,C,D\na,https://example.com/,2020-01-02T00:00:00Z,2120-01-02T00:00:00Z\n",
+        "--columns=slug=A,destination_url=B,created_at=C,expires_at=D");
+    assertThat(stored(data()))
+        .extracting(PortableLink::slug, PortableLink::createdAt, PortableLink::expiresAt)
+        .containsExactly(
+            tuple(
+                "a", Instant.parse("2020-01-02T00:00:00Z"), Instant.parse("2120-01-02T00:00:00Z")));
   }
 
   @Test
