@@ -3,6 +3,15 @@ package example.plain;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.io.TempDir;
+import java.nio.file.Path;
+import java.nio.file.Files;
+import java.net.http.HttpClient;
+import java.net.URI;
+import java.net.InetSocketAddress;
+import dev.weir.http.Policy;
+import dev.weir.http.Guard;
+import com.sun.net.httpserver.HttpServer;
 import dev.weir.FakeClock;
 import dev.weir.Weir;
 import dev.weir.client.Upstream;
@@ -101,4 +110,20 @@ class RecipesTest {
 
     assertThat(later).containsExactly(Duration.ofSeconds(20), Duration.ofSeconds(20));
   }
+
+@Test void aGuardStandsBeforeTheJdksServer(@TempDir Path folder) throws Exception {
+Path policy = Files.writeString(folder.resolve("weir.yaml"), "rules: {a: {limit: 1/min}}");
+var server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+try (Guard guard = Guard.of(weir, Policy.load(policy))) {
+server.createContext("/", exchange -> Frameworks.handle(guard, x -> x.sendResponseHeaders(204, -1), exchange));
+server.start();
+var get = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + server.getAddress().getPort())).build();
+var client = HttpClient.newHttpClient();
+assertThat(client.send(get, BodyHandlers.ofString()).statusCode()).isEqualTo(204);
+var refused = client.send(get, BodyHandlers.ofString());
+assertThat(refused.statusCode()).isEqualTo(429);
+assertThat(refused.headers().firstValue("Retry-After")).contains("60");
+assertThat(refused.body()).contains("rate_limit_exceeded");
+} finally { server.stop(0); }
+}
 }
