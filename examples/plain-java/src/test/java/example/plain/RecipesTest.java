@@ -3,22 +3,21 @@ package example.plain;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.api.io.TempDir;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.net.http.HttpClient;
-import java.net.URI;
-import java.net.InetSocketAddress;
-import dev.weir.http.Policy;
-import dev.weir.http.Guard;
 import com.sun.net.httpserver.HttpServer;
 import dev.weir.FakeClock;
 import dev.weir.Weir;
 import dev.weir.client.Upstream;
+import dev.weir.http.Guard;
+import dev.weir.http.Policy;
 import dev.weir.testing.Ports;
 import dev.weir.testing.StrictApi;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse.BodyHandlers;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,6 +25,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import okhttp3.Request;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The recipes do what the docs say of them. */
 class RecipesTest {
@@ -111,19 +111,25 @@ class RecipesTest {
     assertThat(later).containsExactly(Duration.ofSeconds(20), Duration.ofSeconds(20));
   }
 
-@Test void aGuardStandsBeforeTheJdksServer(@TempDir Path folder) throws Exception {
-Path policy = Files.writeString(folder.resolve("weir.yaml"), "rules: {a: {limit: 1/min}}");
-var server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
-try (Guard guard = Guard.of(weir, Policy.load(policy))) {
-server.createContext("/", exchange -> Frameworks.handle(guard, x -> x.sendResponseHeaders(204, -1), exchange));
-server.start();
-var get = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + server.getAddress().getPort())).build();
-var client = HttpClient.newHttpClient();
-assertThat(client.send(get, BodyHandlers.ofString()).statusCode()).isEqualTo(204);
-var refused = client.send(get, BodyHandlers.ofString());
-assertThat(refused.statusCode()).isEqualTo(429);
-assertThat(refused.headers().firstValue("Retry-After")).contains("60");
-assertThat(refused.body()).contains("rate_limit_exceeded");
-} finally { server.stop(0); }
-}
+  @Test
+  void aGuardStandsBeforeTheJdksServer(@TempDir Path folder) throws Exception {
+    Path policy = Files.writeString(folder.resolve("weir.yaml"), "rules: {a: {limit: 1/min}}");
+    var server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    try (Guard guard = Guard.of(weir, Policy.load(policy))) {
+      server.createContext(
+          "/", exchange -> Frameworks.handle(guard, x -> x.sendResponseHeaders(204, -1), exchange));
+      server.start();
+      var get =
+          HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + server.getAddress().getPort()))
+              .build();
+      var client = HttpClient.newHttpClient();
+      assertThat(client.send(get, BodyHandlers.ofString()).statusCode()).isEqualTo(204);
+      var refused = client.send(get, BodyHandlers.ofString());
+      assertThat(refused.statusCode()).isEqualTo(429);
+      assertThat(refused.headers().firstValue("Retry-After")).contains("60");
+      assertThat(refused.body()).contains("rate_limit_exceeded");
+    } finally {
+      server.stop(0);
+    }
+  }
 }

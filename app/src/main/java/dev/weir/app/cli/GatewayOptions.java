@@ -13,8 +13,8 @@ import picocli.CommandLine.Option;
 
 /** The API behind the public port. */
 final class GatewayOptions {
-private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(60);
-private static final long DEFAULT_MAX_BODY = 4L << 30;
+  private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(60);
+  private static final long DEFAULT_MAX_BODY = 4L << 30;
 
   @Option(
       names = "--upstream",
@@ -76,14 +76,7 @@ private static final long DEFAULT_MAX_BODY = 4L << 30;
       throw new BadInput(
           "--upstream is Weir's own port, so requests would go round for ever. Change --port.");
     }
-    var settings =
-        new Settings(
-            origin,
-            authorities,
-            timeout,
-            maxBody,
-            preserveHost,
-            hideCaller);
+    var settings = new Settings(origin, authorities, timeout, maxBody, preserveHost, hideCaller);
     var gateway = new Gateway(node.vertx(), node.guard(), settings);
     node.publicRoutes().otherwise(gateway);
     return gateway.answers();
