@@ -2,14 +2,9 @@ package dev.weir.app.decisions;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.weir.app.server.AdminAccess;
-import dev.weir.app.server.Json;
+import dev.weir.app.server.Assets;
 import dev.weir.app.server.Routes;
 import dev.weir.http.Guard;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
-import org.snakeyaml.engine.v2.api.Load;
-import org.snakeyaml.engine.v2.api.LoadSettings;
 
 /** Where the decision API and the hooks are served, and to whom. */
 public final class DecisionRoutes {
@@ -34,15 +29,6 @@ public final class DecisionRoutes {
 
   /** A class of its own, so that a server reads the file only if someone asks for it. */
   private static final class Description {
-    static final JsonNode TREE = read();
-
-    private static JsonNode read() {
-      try (InputStream yaml = DecisionRoutes.class.getResourceAsStream("openapi.yaml")) {
-        return Json.MAPPER.valueToTree(
-            new Load(LoadSettings.builder().build()).loadFromInputStream(yaml));
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-    }
+    static final JsonNode TREE = Assets.yaml(DecisionRoutes.class, "openapi.yaml");
   }
 }

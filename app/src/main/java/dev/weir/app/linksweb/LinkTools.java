@@ -3,6 +3,7 @@ package dev.weir.app.linksweb;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.weir.app.linksweb.mcp.Toolbox;
+import dev.weir.app.server.Assets;
 import dev.weir.app.server.Exchange;
 import dev.weir.http.Caller;
 import java.util.LinkedHashMap;
@@ -22,7 +23,7 @@ final class LinkTools implements Toolbox {
 
   LinkTools(LinkApi api, OpenApi description) {
     this.api = api;
-    JsonNode file = OpenApi.yaml("tools.yaml");
+    JsonNode file = Assets.yaml(LinkTools.class, "tools.yaml");
     instructions = file.path("instructions").asText();
     file.path("tools")
         .forEachEntry(

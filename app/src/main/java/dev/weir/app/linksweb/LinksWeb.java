@@ -1,6 +1,5 @@
 package dev.weir.app.linksweb;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.app.links.LinkException;
 import dev.weir.app.links.Links;
@@ -54,7 +53,7 @@ public final class LinksWeb {
   }
 
   private String guide() {
-    return new String(Assets.read(LinksWeb.class, "llms.txt"), UTF_8)
+    return Assets.text(LinksWeb.class, "llms.txt")
         .replace(
             "{access}",
             keyed ? "Making a link here needs an API key." : "An API key is optional here.");

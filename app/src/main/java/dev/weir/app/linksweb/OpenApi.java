@@ -1,6 +1,5 @@
 package dev.weir.app.linksweb;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -10,21 +9,14 @@ import dev.weir.app.server.Json;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
-import org.snakeyaml.engine.v2.api.Load;
-import org.snakeyaml.engine.v2.api.LoadSettings;
 
 /** The description of the API, which is kept as YAML for people and served as JSON. */
 final class OpenApi {
-  private final ObjectNode document = yaml("openapi.yaml");
+  private final ObjectNode document = Assets.yaml(OpenApi.class, "openapi.yaml");
 
   OpenApi(String version) {
     document.withObject("/info").put("version", version);
-    document.withObject("/components").set("schemas", yaml("schemas.yaml"));
-  }
-
-  static ObjectNode yaml(String resource) {
-    String text = new String(Assets.read(OpenApi.class, resource), UTF_8);
-    return Json.MAPPER.valueToTree(new Load(LoadSettings.builder().build()).loadFromString(text));
+    document.withObject("/components").set("schemas", Assets.yaml(OpenApi.class, "schemas.yaml"));
   }
 
   ObjectNode servedAt(String base) {

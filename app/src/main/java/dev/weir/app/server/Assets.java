@@ -1,5 +1,8 @@
 package dev.weir.app.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 import java.io.InputStream;
@@ -7,6 +10,8 @@ import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.Objects;
 import java.util.zip.CRC32;
+import org.snakeyaml.engine.v2.api.Load;
+import org.snakeyaml.engine.v2.api.LoadSettings;
 
 /** Serves pages, and the files in the jar that they use, under {@code /assets/}. */
 public final class Assets {
@@ -49,7 +54,17 @@ public final class Assets {
         .send(status, "text/html; charset=utf-8", html);
   }
 
-  public static byte[] read(Class<?> owner, String name) {
+  public static String text(Class<?> owner, String name) {
+    return new String(read(owner, name), UTF_8);
+  }
+
+  /** A YAML resource, as JSON. */
+  public static ObjectNode yaml(Class<?> owner, String name) {
+    return Json.MAPPER.valueToTree(
+        new Load(LoadSettings.builder().build()).loadFromString(text(owner, name)));
+  }
+
+  private static byte[] read(Class<?> owner, String name) {
     try (InputStream in = owner.getResourceAsStream(name)) {
       return Objects.requireNonNull(in, name).readAllBytes();
     } catch (IOException e) {

@@ -1,6 +1,5 @@
 package dev.weir.app.console.admin;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Map.entry;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -28,8 +27,6 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.snakeyaml.engine.v2.api.Load;
-import org.snakeyaml.engine.v2.api.LoadSettings;
 
 /**
  * The console's page, and the API under {@code /admin/} that it runs on.
@@ -91,7 +88,7 @@ public final class Console {
   }
 
   public void addTo(Routes routes, AdminAccess access, String version) {
-    String page = text("index.html");
+    String page = Assets.text(Console.class, "index.html");
     new Assets(routes).add(Console.class, FILES);
     routes
         .get("/", x -> Assets.page(x, 200, page))
@@ -151,20 +148,11 @@ public final class Console {
   /** Read when first asked for, which most nodes never are. */
   private synchronized JsonNode description(String version) {
     if (description == null) {
-      ObjectNode document = yaml("openapi.yaml");
+      ObjectNode document = Assets.yaml(Console.class, "openapi.yaml");
       document.withObject("/info").put("version", version);
-      document.withObject("/components").set("schemas", yaml("schemas.yaml"));
+      document.withObject("/components").set("schemas", Assets.yaml(Console.class, "schemas.yaml"));
       description = document;
     }
     return description;
-  }
-
-  private static ObjectNode yaml(String resource) {
-    return Json.MAPPER.valueToTree(
-        new Load(LoadSettings.builder().build()).loadFromString(text(resource)));
-  }
-
-  private static String text(String resource) {
-    return new String(Assets.read(Console.class, resource), UTF_8);
   }
 }
