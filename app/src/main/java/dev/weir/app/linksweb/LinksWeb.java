@@ -1,6 +1,5 @@
 package dev.weir.app.linksweb;
 
-
 import dev.weir.app.links.LinkException;
 import dev.weir.app.links.Links;
 import dev.weir.app.linksweb.mcp.McpEndpoint;
