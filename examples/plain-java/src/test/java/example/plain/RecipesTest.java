@@ -11,6 +11,7 @@ import dev.weir.http.Guard;
 import dev.weir.http.Policy;
 import dev.weir.testing.Ports;
 import dev.weir.testing.StrictApi;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -114,7 +115,7 @@ class RecipesTest {
   @Test
   void aGuardStandsBeforeTheJdksServer(@TempDir Path folder) throws Exception {
     Path policy = Files.writeString(folder.resolve("weir.yaml"), "rules: {a: {limit: 1/min}}");
-    var server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    var server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     try (Guard guard = Guard.of(weir, Policy.load(policy))) {
       server.createContext(
           "/", exchange -> Frameworks.handle(guard, x -> x.sendResponseHeaders(204, -1), exchange));
