@@ -9,6 +9,10 @@ public final class Destination implements Followed {
   final String name;
   final long seq;
   final boolean limited;
+
+  /** From this time, a rival may be about to take the link's slug. */
+  final long atRiskFrom;
+
   private final String id;
   private final String location;
   private final boolean forwardQuery;
@@ -27,6 +31,10 @@ public final class Destination implements Followed {
     this.name = name;
     seq = link.seq;
     limited = link.maxClicks != null;
+    atRiskFrom =
+        link.slug != null && link.canTurnDormant()
+            ? link.usedAt.plus(settings.dormancy()).toEpochMilli()
+            : Long.MAX_VALUE;
     id = link.id;
     location = link.destination.location();
     forwardQuery = link.forwardQuery;

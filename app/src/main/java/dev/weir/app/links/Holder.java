@@ -66,7 +66,7 @@ record Holder(
 
   /** When the slug turns dormant if it stays unused; null for never. */
   @Nullable Instant dormantAt(LinkSettings settings) {
-    if (link.pinned || link.imported || link.disabled) {
+    if (!link.canTurnDormant()) {
       return null;
     }
     Instant lastUse = releasedAt != null ? releasedAt : link.usedAt.plus(settings.slack());

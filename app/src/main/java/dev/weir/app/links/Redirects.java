@@ -138,7 +138,10 @@ final class Redirects {
     return found;
   }
 
-  /** With the database down the redirect matters more, and the buffer brings the click later. */
+  /**
+   * With the database down the redirect matters more, and the buffer brings the click later. So it
+   * does with the database slow, unless the slug is at risk: a rival's write may be ahead in line.
+   */
   private CompletableFuture<Destination> touch(String name, Destination stale) {
     var mine = new CompletableFuture<Destination>();
     CompletableFuture<Destination> running = stale.touching.compareAndExchange(null, mine);
@@ -147,11 +150,16 @@ final class Redirects {
     }
     long now = clock.millis();
     long slack = settings.slack().toMillis();
-    database
-        .write(sql -> use(sql, name))
-        .orTimeout(TOUCH_PATIENCE_MILLIS, TimeUnit.MILLISECONDS)
+    boolean atRisk = now >= stale.atRiskFrom;
+    CompletableFuture<Destination> write = database.write(sql -> use(sql, name));
+    (atRisk ? write : write.orTimeout(TOUCH_PATIENCE_MILLIS, TimeUnit.MILLISECONDS))
         .whenComplete(
             (current, failure) -> {
+              if (failure != null && atRisk && database.isUp()) {
+                stale.touching.set(null);
+                mine.completeExceptionally(failure);
+                return;
+              }
               if (failure != null) {
                 stale.freshUntil = now + Math.min(slack, TOUCH_PAUSE_MILLIS);
               } else if (current.seq == stale.seq && current.isOpen(now)) {

@@ -66,6 +66,10 @@ final class StoredLink {
     return owner.hintHash() != null && (soft || settings.trustHints());
   }
 
+  boolean canTurnDormant() {
+    return !pinned && !imported && !disabled;
+  }
+
   boolean holds(Slug wanted) {
     return slug != null && Slug.fold(slug).equals(wanted.folded());
   }

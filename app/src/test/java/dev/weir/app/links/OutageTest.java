@@ -9,11 +9,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.app.database.Location;
+import dev.weir.app.database.TestDatabase;
 import dev.weir.app.database.Unavailable;
 import dev.weir.testing.Eventually;
 import dev.weir.testing.PostgresServer;
 import dev.weir.testing.Race;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 
@@ -55,6 +58,30 @@ class OutageTest {
       assertThat(node.slug("cached").state()).isEqualTo(SlugStatus.State.HELD);
       assertThat(List.of(node.visit("twice"), node.visit("twice"))).containsExactly(OTHER, "GONE");
       Eventually.until("the outage ends, once", () -> events.equals(List.of(false, true)));
+    }
+  }
+
+  @Test
+  void aSlowDatabaseHoldsUpOnlyTheClickOnASlugThatARivalMayTake() {
+    var gate = new CompletableFuture<Boolean>();
+    try (var node = Shortener.on(TestDatabase.SQLITE)) {
+      node.create(keyed("ann"), NewLink.to(DOCS).slug("dormant"));
+      node.clock.advance(UNTIL_DORMANT.minusDays(2));
+      node.create(keyed("bob"), NewLink.to(DOCS).slug("idle"));
+      node.clock.advance(Duration.ofDays(2));
+      node.follow("dormant", Shortener.CRAWLER); // Caches it, and is no use of it.
+      CompletableFuture<Followed> click;
+      try {
+        node.database.write(sql -> gate.join());
+        node.links.create(keyed("eve"), NewLink.to(OTHER).slug("dormant").force(true), null);
+        click = node.links.follow("dormant", Shortener.PERSON);
+
+        assertThat(node.visit("idle")).isEqualTo(DOCS);
+        assertThat(click).isNotDone();
+      } finally {
+        gate.complete(true);
+      }
+      assertThat(((Destination) await(click)).location()).isEqualTo(OTHER);
     }
   }
 }
