@@ -55,33 +55,41 @@ final class Waiters {
   }
 
   CompletableFuture<Permit> acquire(Claim claim, long maxWait, Executor executor) {
+    if (maxWait == 0) {
+      return acquireNow(claim, executor);
+    }
     var waiter = new Waiter(claim, executor);
-    if (maxWait > 0) {
-      waiter.arrival = arrivals.incrementAndGet();
-      waiter.deadline = time.now() + maxWait;
-      Line busy =
-          lines.isEmpty() || !new Question(Verb.PEEK, claim, false).reachable
-              ? null
-              : anyLine(waiter);
-      if (busy != null) {
-        serial.execute(() -> enter(waiter, busy));
-        return waiter.permit;
-      }
+    waiter.arrival = arrivals.incrementAndGet();
+    waiter.deadline = time.now() + maxWait;
+    boolean mayQueue = !lines.isEmpty() && new Question(Verb.PEEK, claim, false).reachable;
+    Line busy = mayQueue ? anyLine(waiter) : null;
+    if (busy != null) {
+      serial.execute(() -> enter(waiter, busy));
+      return waiter.permit;
     }
     CompletableFuture<Answer> first = engine.ask(Verb.TAKE, claim, true);
     boolean inline = first.isDone();
-    if (inline && (maxWait == 0 || first.join().decision().allowed())) {
-      engine.events.count(first.join().decision());
-      return CompletableFuture.completedFuture(new Permit(engine, first.join()));
-    }
     first.thenAccept(
         answer -> {
-          if (maxWait > 0 && isWorthWaiting(waiter, answer.decision())) {
+          if (isWorthWaiting(waiter, answer.decision())) {
             serial.execute(() -> enter(waiter, holdUp(answer.decision())));
           } else {
             waiter.finish(engine, answer, inline);
           }
         });
+    return waiter.permit;
+  }
+
+  /** A claim that never queues needs a waiter only until the store answers. */
+  private CompletableFuture<Permit> acquireNow(Claim claim, Executor executor) {
+    CompletableFuture<Answer> asked = engine.ask(Verb.TAKE, claim, true);
+    if (asked.isDone()) {
+      Answer answer = asked.join();
+      engine.events.count(answer.decision());
+      return CompletableFuture.completedFuture(new Permit(engine, answer));
+    }
+    var waiter = new Waiter(claim, executor);
+    asked.thenAccept(answer -> waiter.finish(engine, answer, false));
     return waiter.permit;
   }
 
