@@ -60,7 +60,8 @@ final class Waiters {
     }
     var waiter = new Waiter(claim, executor);
     waiter.arrival = arrivals.incrementAndGet();
-    waiter.deadline = time.now() + maxWait;
+    long asked = time.now();
+    waiter.deadline = asked + maxWait;
     boolean mayQueue = !lines.isEmpty() && new Question(Verb.PEEK, claim, false).reachable;
     Line busy = mayQueue ? anyLine(waiter) : null;
     if (busy != null) {
@@ -71,7 +72,7 @@ final class Waiters {
     boolean inline = first.isDone();
     first.thenAccept(
         answer -> {
-          if (isWorthWaiting(waiter, answer.decision())) {
+          if (isWorthWaiting(waiter, answer.decision(), decidedAt(asked))) {
             serial.execute(() -> enter(waiter, holdUp(answer.decision())));
           } else {
             waiter.finish(engine, answer, inline);
@@ -168,22 +169,30 @@ final class Waiters {
     waiter.cancelRetry();
     waiter.asking = true;
     waiter.askAgain = false;
+    long asked = time.now();
     engine
         .ask(Verb.TAKE, waiter.claim, true)
-        .thenAcceptAsync(answer -> answered(waiter, answer), serial);
+        .thenAcceptAsync(answer -> answered(waiter, answer, decidedAt(asked)), serial);
   }
 
-  private void answered(Waiter waiter, Answer answer) {
+  /**
+   * The time that an answer's waits count from. A fake clock may have leapt past them while the
+   * answer was on its way, and need never move again.
+   */
+  private long decidedAt(long asked) {
+    return time.isFake() ? asked : time.now();
+  }
+
+  private void answered(Waiter waiter, Answer answer, long now) {
     waiter.asking = false;
     Line was = waiter.line;
     Decision decision = answer.decision();
-    if (was == null || closed || !isWorthWaiting(waiter, decision)) {
+    if (was == null || closed || !isWorthWaiting(waiter, decision, now)) {
       leave(waiter);
       waiter.finish(engine, answer, false);
       return;
     }
     Line key = holdUp(decision);
-    long now = time.now();
     waiter.notBefore = now + certainWait(decision);
     if (!key.equals(was)) {
       step(waiter);
@@ -285,9 +294,9 @@ final class Waiters {
     return null;
   }
 
-  private boolean isWorthWaiting(Waiter waiter, Decision decision) {
+  private static boolean isWorthWaiting(Waiter waiter, Decision decision, long now) {
     return decision.outcome() == Outcome.LIMITED
-        && time.now() + Math.max(1, certainWait(decision)) <= waiter.deadline;
+        && now + Math.max(1, certainWait(decision)) <= waiter.deadline;
   }
 
   /** On a shared store, other nodes give back and reset without waking anyone here. */

@@ -5,6 +5,10 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.memory.MemoryStore;
+import dev.weir.store.Op;
+import dev.weir.store.Reply;
+import dev.weir.store.Store;
 import dev.weir.testing.Eventually;
 import dev.weir.testing.Race;
 import java.time.Duration;
@@ -195,6 +199,38 @@ class WaitingTest {
     assertThat(peaks).allMatch(peak -> peak <= 3);
     Eventually.until(
         "every slot is back", () -> real.stats().keys() == 0 && real.stats().waiters() == 0);
+  }
+
+  @Test
+  void aClockThatMovesWhileARefusalIsOnItsWayStrandsNobody() {
+    var asks = new AtomicInteger();
+    Weir overtaken =
+        Weir.builder()
+            .clock(clock)
+            .executor(Runnable::run)
+            .buildOn(
+                (time, health) ->
+                    new Store() {
+                      private final Store memory = new MemoryStore(time, 1 << 20, health);
+
+                      @Override
+                      public CompletableFuture<Reply> apply(Op op) {
+                        CompletableFuture<Reply> reply = memory.apply(op);
+                        if (asks.incrementAndGet()
+                            == 3) { // The waiter's second, which it makes from the queue.
+                          clock.advance(ofMinutes(1));
+                        }
+                        return reply;
+                      }
+
+                      @Override
+                      public void close() {
+                        memory.close();
+                      }
+                    });
+    Claim claim = overtaken.limiter("l", "1/min").claim("k");
+    claim.decide();
+    assertThat(claim.acquireAsync(LONG)).isCompletedWithValueMatching(Permit::allowed);
   }
 
   @Test

@@ -194,14 +194,7 @@ public abstract class HttpScenarios {
     var queued = send("GET", "/queue");
     Eventually.until("it waits", () -> waiters() == 1);
 
-    // On Redis the waiter may still be asking when the clock first moves.
-    Eventually.until(
-        "it is served",
-        () -> {
-          advance(Duration.ofMillis(100));
-          return queued.isDone();
-        });
-
+    advance(Duration.ofSeconds(1));
     assertThat(queued.join().statusCode()).isEqualTo(200);
   }
 
