@@ -7,12 +7,14 @@ import dev.weir.Decision;
 import dev.weir.Outcome;
 import dev.weir.Weir;
 import dev.weir.testing.RedisServer;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 class BoundsTest {
   @Test
   void pastAHundredThousandWaitingOperationsOneMoreFailsAtOnce() {
+    long start = System.nanoTime();
     try (RedisServer redis = RedisServer.start();
         Weir weir = Nodes.patient(redis.uri()).connect()) {
       Claim claim = weir.limiter("l", "1000000/day fixed").claim("k");
@@ -24,8 +26,9 @@ class BoundsTest {
       }
       redis.thaw();
 
-      // One more than the queue holds, if the first was the call under way.
-      assertThat(accepted).isBetween(100_000, 100_001);
+      // The queue and the call under way, less the node's own probes, which come once a second.
+      int probes = (int) Duration.ofNanos(System.nanoTime() - start).toSeconds();
+      assertThat(accepted).isBetween(100_001 - probes, 100_001);
       assertThat(last.join().outcome()).isEqualTo(Outcome.STORE_FAILED);
     }
   }

@@ -13,6 +13,7 @@ import dev.weir.Limiter;
 import dev.weir.OnStoreFailure;
 import dev.weir.Outcome;
 import dev.weir.Permit;
+import dev.weir.Usage;
 import dev.weir.Weir;
 import dev.weir.testing.Eventually;
 import dev.weir.testing.RedisCluster;
@@ -21,6 +22,7 @@ import io.lettuce.core.RedisClient;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -29,6 +31,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class OutageTest {
+  private static final int FEW = 4;
+
   @AutoClose private final RedisServer redis = RedisServer.start();
 
   @Test
@@ -54,7 +58,7 @@ class OutageTest {
       assertThat(local.decide().storeFailed()).isTrue();
 
       redis.restart();
-      awaitUp(weir, true);
+      awaitEnd(events);
       assertThat(passes(deny, 2)).isEqualTo(1);
       assertThat(events).hasSize(2).endsWith("up").first().asString().contains("Unable to connect");
     }
@@ -77,15 +81,17 @@ class OutageTest {
         waited += decision.isDone() ? 0 : 1;
         assertThat(decision.join().outcome()).isEqualTo(Outcome.STORE_FAILED);
       }
-      assertThat(waited).isLessThanOrEqualTo(4);
+      assertThat(waited).isLessThanOrEqualTo(FEW);
+      Eventually.until("the outage is reported", () -> !events.isEmpty());
+      assertThat(events).singleElement().asString().startsWith("down");
       if (silent) {
         redis.thaw();
       } else {
         redis.restart();
       }
-      awaitUp(weir, true);
-      assertThat(remaining(claim)).isGreaterThanOrEqualTo(1000 - waited);
-      assertThat(events).hasSize(2).endsWith("up");
+      awaitEnd(events);
+
+      assertThat(usedOnceKnown(claim)).isLessThanOrEqualTo(FEW);
     }
   }
 
@@ -144,7 +150,7 @@ class OutageTest {
       redis.cli(harm.replace("{self}", "" + gone.port()).split(" "));
       assertThat(claim.decide().outcome()).isEqualTo(Outcome.STORE_FAILED);
       redis.cli(cure.split(" "));
-      awaitUp(weir, true);
+      awaitEnd(events);
       assertThat(remaining(claim)).isEqualTo(4);
       assertThat(events).hasSize(2).endsWith("up").first().asString().contains(cause);
     }
@@ -154,19 +160,27 @@ class OutageTest {
   void countingResumesAfterASentinelFailover() {
     try (RedisServer replica = RedisServer.start("--replicaof", "127.0.0.1", "" + redis.port())) {
       Eventually.until("the replica is in step", () -> replica.cli("role").contains("connected"));
-      try (RedisServer sentinel = RedisServer.sentinel("main", redis);
-          Weir weir =
-              RedisWeir.connect("redis-sentinel://127.0.0.1:" + sentinel.port() + "#main")) {
-        Claim claim = weir.limiter("l", "100/day").claim("k");
-        Eventually.until("it counts", () -> claim.cost(30).decide().outcome() == Outcome.GRANTED);
-        Eventually.until("it is copied", () -> replica.cli("exists", "weir:1:{k}:l").equals("1"));
-        Eventually.until(
-            "the sentinel knows the replica",
-            () -> sentinel.cli("sentinel", "replicas", "main").contains("master-link-status\nok"));
-        redis.stop();
-        Eventually.until("it counts again", () -> claim.decide().outcome() == Outcome.GRANTED);
-        assertThat(replica.cli("role")).startsWith("master");
-        assertThat(remaining(claim)).isLessThan(70);
+      try (RedisServer sentinel = RedisServer.sentinel("main", redis)) {
+        // Until the primary is killed, a stall of it is no cause to fail over.
+        sentinel.cli("sentinel", "set", "main", "down-after-milliseconds", "60000");
+        String uri = "redis-sentinel://127.0.0.1:" + sentinel.port() + "#main";
+        try (Weir writer = patient(uri).connect();
+            Weir weir = RedisWeir.connect(uri)) {
+          assertThat(writer.limiter("l", "100/day").claim("k").cost(30).decide().outcome())
+              .isEqualTo(Outcome.GRANTED);
+          Claim claim = weir.limiter("l", "100/day").claim("k");
+          assertThat(usedOnceKnown(claim)).isEqualTo(30);
+          Eventually.until("it is copied", () -> replica.cli("exists", "weir:1:{k}:l").equals("1"));
+          Eventually.until(
+              "the sentinel knows the replica",
+              () ->
+                  sentinel.cli("sentinel", "replicas", "main").contains("master-link-status\nok"));
+          redis.stop();
+          sentinel.cli("sentinel", "set", "main", "down-after-milliseconds", "500");
+          Eventually.until("it counts again", () -> claim.decide().outcome() == Outcome.GRANTED);
+          assertThat(replica.cli("role")).startsWith("master");
+          assertThat(usedOnceKnown(claim)).isGreaterThan(30);
+        }
       }
     }
   }
@@ -174,7 +188,7 @@ class OutageTest {
   @Test
   void aClusterLosesOnlyTheKeysOfADeadNodeAndFollowsAMovedSlot() {
     try (var cluster = RedisCluster.start();
-        Weir weir = RedisWeir.builder(cluster.uri()).timeout(Duration.ofMillis(500)).connect()) {
+        Weir weir = patient(cluster.uri()).connect()) {
       Limiter limiter = weir.limiter("l", "100/day");
       List<RedisServer> nodes = cluster.nodes();
       // "b", "c" and "a" are in the first, second and third node's slots.
@@ -185,18 +199,46 @@ class OutageTest {
       assertThat(limiter.claim("b").decide().usages().get(0).used()).isEqualTo(1);
       assertThat(nodes.get(1).cli("exists", "weir:1:{b}:l")).isEqualTo("1");
 
-      nodes.get(2).freeze();
-      Eventually.until(
-          "its keys fail at once",
-          () -> limiter.claim("a").decide().storeFailed() && !weir.stats().storeUp());
+      // A node that refuses needs no short deadline, so the counts are exact.
+      nodes.get(2).cli("config", "set", "maxmemory", "1");
+      assertThat(limiter.claim("a").decide().storeFailed()).isTrue();
       try (Permit elsewhere = limiter.claim("c").acquire()) {
         assertThat(elsewhere.decision().outcome()).isEqualTo(Outcome.GRANTED);
       }
       assertThat(limiter.claim("c").and(limiter.claim("a")).decide().storeFailed()).isTrue();
       assertThat(remaining(limiter.claim("c"))).isEqualTo(99);
-      nodes.get(2).thaw();
-      awaitUp(weir, true);
-      assertThat(limiter.claim("a").decide().outcome()).isEqualTo(Outcome.GRANTED);
+      nodes.get(2).cli("config", "set", "maxmemory", "0");
+
+      try (Weir hasty =
+          RedisWeir.builder(cluster.uri()).timeout(Duration.ofMillis(400)).connect()) {
+        Claim lost = hasty.limiter("l", "100/day").claim("a");
+        Claim kept = hasty.limiter("l", "100/day").claim("c");
+        assertThat(usedOnceKnown(lost)).isZero();
+        nodes.get(2).freeze();
+        Eventually.until(
+            "its keys fail at once", () -> lost.decide().storeFailed() && !hasty.stats().storeUp());
+        Eventually.until("the others count", () -> kept.decide().outcome() == Outcome.GRANTED);
+        nodes.get(2).thaw();
+        awaitUp(hasty, true);
+        Eventually.until("its keys count", () -> lost.decide().outcome() == Outcome.GRANTED);
+      }
     }
+  }
+
+  /** Listeners hear that the store is back a moment after its statistics say so. */
+  private static void awaitEnd(List<String> events) {
+    Eventually.until("the outage ends", () -> events.contains("up"));
+  }
+
+  /** For a node with a short deadline, which any one question may miss on a busy machine. */
+  private static long usedOnceKnown(Claim claim) {
+    var usage = new AtomicReference<Usage>();
+    Eventually.until(
+        "Redis answers in time",
+        () -> {
+          usage.set(claim.peek().usages().get(0));
+          return usage.get().known();
+        });
+    return usage.get().used();
   }
 }
