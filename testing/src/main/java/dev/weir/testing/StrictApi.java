@@ -11,6 +11,7 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.function.LongSupplier;
 
 /**
  * Someone else's API, which answers 429 to any call past its allowance in any span of its period.
@@ -19,6 +20,7 @@ import java.util.Deque;
 public final class StrictApi implements AutoCloseable {
   private final int allowed;
   private final long period;
+  private final LongSupplier nanos;
   private final Deque<Long> admitted = new ArrayDeque<>();
   private final HttpServer server;
   private int successes;
@@ -26,6 +28,12 @@ public final class StrictApi implements AutoCloseable {
 
   /** Listens on loopback. */
   public StrictApi(int allowed, Duration period) throws IOException {
+    this(allowed, period, System::nanoTime);
+  }
+
+  /** With its time, in nanoseconds, from {@code nanos}. */
+  public StrictApi(int allowed, Duration period, LongSupplier nanos) throws IOException {
+    this.nanos = nanos;
     this.allowed = allowed;
     this.period = period.toNanos();
     server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 1024);
@@ -60,7 +68,7 @@ public final class StrictApi implements AutoCloseable {
   }
 
   private synchronized int decide(Headers headers) {
-    long now = System.nanoTime();
+    long now = nanos.getAsLong();
     while (!admitted.isEmpty() && now - admitted.getFirst() >= period) {
       admitted.removeFirst();
     }

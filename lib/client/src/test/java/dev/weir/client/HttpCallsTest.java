@@ -110,7 +110,7 @@ class HttpCallsTest {
 
     assertThat(send(client, upstream, api.uri(), null)).startsWith("429 {");
     assertThat(api.seen).hasSize(1);
-    assertThat(upstream.readyIn()).isZero();
+    Eventually.until("it is ready, with its slot free", () -> upstream.readyIn().isZero());
   }
 
   @ParameterizedTest
@@ -131,7 +131,7 @@ class HttpCallsTest {
 
     assertThat(upstream.readyIn()).hasSeconds(40);
     clock.advance(Duration.ofSeconds(40));
-    assertThat(upstream.readyIn()).isZero();
+    Eventually.until("it is ready, with its slot free", () -> upstream.readyIn().isZero());
   }
 
   @ParameterizedTest
