@@ -15,24 +15,28 @@ async function fields() {
 }
 
 // The second call finds the limit used up. With one retry it passes only if that comes on time.
+// The gateway's clock is fake: /waited/MILLIS moves it by the time since the refused request.
 async function story(name, call) {
   const statuses = [];
+  let sent;
   const recorded = async (...request) => {
+    if (statuses.at(-1) === 429) await fetch(`${url}/waited/${Math.ceil(performance.now() - sent)}`);
+    sent = performance.now();
     const response = await fetch(...request);
     statuses.push(response.status);
     return response;
   };
-  await Promise.all([call(name, recorded, 1), call(name, recorded, 1)]);
-  const waited = [...statuses.splice(0, 2).sort(), ...statuses.splice(0)];
+  await call(name, recorded, 1);
+  await call(name, recorded, 1);
+  const waited = statuses.splice(0);
   await call("closed", recorded, 3).catch(() => {});
   return `${name} ${waited.join(" ")}, final ${statuses.join(" ")}`;
 }
 
 console.log(await fields());
-const stories = await Promise.all([
-  story("openai", (path, fetch, maxRetries) =>
+console.log(
+  await story("openai", (path, fetch, maxRetries) =>
     new OpenAI({ baseURL: `${url}/${path}`, apiKey: "unused", maxRetries, fetch }).models.list(),
   ),
-  story("ky", (path, fetch, retry) => ky.get(`${url}/${path}`, { retry, fetch }).json()),
-]);
-console.log(stories.join("\n"));
+);
+console.log(await story("ky", (path, fetch, retry) => ky.get(`${url}/${path}`, { retry, fetch }).json()));

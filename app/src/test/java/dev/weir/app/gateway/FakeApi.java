@@ -7,6 +7,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -20,6 +21,7 @@ public final class FakeApi implements AutoCloseable {
   }
 
   private final ServerSocket listener;
+  private final CompletableFuture<Void> accepting;
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final List<Socket> sockets = new CopyOnWriteArrayList<>();
   private final List<String> heads = new CopyOnWriteArrayList<>();
@@ -32,7 +34,7 @@ public final class FakeApi implements AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    threads.submit(this::accept);
+    accepting = CompletableFuture.runAsync(this::accept, threads);
   }
 
   public static String ok(String body, String... headers) {
@@ -77,17 +79,22 @@ public final class FakeApi implements AutoCloseable {
   @Override
   public void close() throws IOException {
     listener.close();
+    accepting.join(); // Until its thread wakes, a closed listener may still take a connection.
     threads.shutdownNow();
     for (Socket socket : sockets) {
       socket.close();
     }
   }
 
-  private Void accept() throws IOException {
-    while (true) {
-      Socket socket = listener.accept();
-      sockets.add(socket);
-      threads.submit(() -> converse(socket));
+  private void accept() {
+    try {
+      while (true) {
+        Socket socket = listener.accept();
+        sockets.add(socket);
+        threads.submit(() -> converse(socket));
+      }
+    } catch (IOException closed) {
+      // That is how this thread ends.
     }
   }
 

@@ -33,7 +33,8 @@ class FaultsTest extends GatewayCase {
     api.answers((head, wire) -> {});
     assertThat(ask("GET /").problem()).isEqualTo("504 upstream_timeout");
     api.answers((head, wire) -> wire.send(CHUNKED + "1\r\na\r\n"));
-    try (Wire client = open("GET /")) {
+    // With a body still to come, the upstream's time starts only once it has begun to answer.
+    try (Wire client = open("POST /", "Content-Length: 1")) {
       assertThat(client.rest()).endsWith("1\r\na\r\n");
     }
   }
@@ -136,8 +137,8 @@ class FaultsTest extends GatewayCase {
   }
 
   @Test
-  void anOversizedOrStalledBodyIsRefused() throws IOException {
-    start(ONE_SLOT, "--max-body", "1KiB", "--client-timeout", "300ms");
+  void anOversizedBodyIsRefusedAndFreesTheSlot() throws IOException {
+    start(ONE_SLOT, "--max-body", "1KiB");
     api.answers((head, wire) -> wire.rest());
     assertThat(ask("POST /", "Content-Length: 1025").problem()).isEqualTo("413 body_too_large");
     assertThat(api.heads()).isEmpty();
@@ -145,6 +146,14 @@ class FaultsTest extends GatewayCase {
       client.send("401\r\n" + "a".repeat(1025) + "\r\n");
       assertThat(client.reply().problem()).isEqualTo("413 body_too_large");
     }
+    api.answers((head, wire) -> wire.send(FakeApi.ok("")));
+    assertThat(ask("GET /").status()).isEqualTo(200);
+  }
+
+  @Test
+  void aStalledBodyIsRefused() {
+    start(OPEN, "--client-timeout", "100ms");
+    api.answers((head, wire) -> wire.rest());
     assertThat(ask("POST /", "Content-Length: 9").problem()).isEqualTo("408 request_timeout");
   }
 

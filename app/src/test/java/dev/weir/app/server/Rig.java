@@ -9,11 +9,16 @@ import java.util.function.Consumer;
 final class Rig {
   private Rig() {}
 
+  /** It outwaits any client, however busy the machine. */
   static Server start(Consumer<Routes> routes) {
+    return start(Duration.ofHours(1), routes);
+  }
+
+  static Server start(Duration clientTimeout, Consumer<Routes> routes) {
     InetAddress loopback = InetAddress.getLoopbackAddress();
     var server = new Server(1, new Port("--port", loopback, 0), new Port("--admin", loopback, 0));
     routes.accept(server.publicPort().routes());
-    server.start(Duration.ofMillis(400), InstantSource.system());
+    server.start(clientTimeout, InstantSource.system());
     return server;
   }
 }

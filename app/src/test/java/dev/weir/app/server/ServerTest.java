@@ -3,9 +3,12 @@ package dev.weir.app.server;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.http.Problem;
+import dev.weir.testing.Eventually;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.NoSuchElementException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -14,8 +17,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class ServerTest {
+  private static final AtomicInteger MEBIBYTES = new AtomicInteger();
+
   private static Server server;
   private static int port;
+
+  /** Only for requests that are meant to be late. */
+  private static Server hasty;
 
   @BeforeAll
   static void start() {
@@ -28,17 +36,22 @@ class ServerTest {
                     .get("/things/all", x -> x.send(200, "text/plain", "all " + x.query("q")))
                     .get("/files/{rest...}", x -> x.send(200, "text/plain", x.param("rest")))
                     .post("/echo", x -> x.json(200, body -> x.sendJson(200, body)))
-                    .get("/mebibyte", x -> x.send(200, "text/plain", "a".repeat(1 << 20)))
+                    .get("/mebibyte", ServerTest::sendMebibyte)
                     .get("/gone", x -> failLater(x, new NoSuchElementException()))
                     .get("/bug", x -> failLater(x, new IllegalStateException("a secret")))
                     .translate(
                         NoSuchElementException.class, e -> Problem.of(410, "gone", "Gone.")));
     port = server.publicPort().url().getPort();
+    hasty =
+        Rig.start(
+            Duration.ofMillis(300),
+            routes -> routes.post("/echo", x -> x.json(body -> x.sendJson(200, body))));
   }
 
   @AfterAll
   static void stop() {
     server.close();
+    hasty.close();
   }
 
   @Test
@@ -91,7 +104,7 @@ class ServerTest {
     try (Wire wire = Wire.to(port)) {
       wire.send(head + "Transfer-Encoding: chunked\r\n\r\nff\r\n" + "1".repeat(255) + "\r\n");
       assertThat(wire.reply().problem()).isEqualTo("413 body_too_large");
-      assertThat(wire.rest()).isEmpty();
+      assertThat(wire.send("0\r\n\r\n").rest()).isEmpty();
     }
   }
 
@@ -111,7 +124,8 @@ class ServerTest {
   void answersThatAreNeverReadDoNotPileUp() throws IOException {
     try (Wire wire = Wire.to(port)) {
       wire.send("GET /mebibyte HTTP/1.1\r\nHost: a\r\n\r\n".repeat(50));
-      assertThat(wire.rest().length()).isLessThan(30 << 20);
+      Eventually.until("the server hangs up", () -> isCutOff(wire));
+      assertThat(MEBIBYTES).hasValueBetween(4, 29);
     }
   }
 
@@ -125,7 +139,7 @@ class ServerTest {
 
   @Test
   void aHeadThatTricklesInIsRefused() throws Exception {
-    try (Wire wire = Wire.to(port)) {
+    try (Wire wire = Wire.to(hasty.publicPort().url().getPort())) {
       wire.send("GET /things/1 HTTP/1.1\r\nHost: a\r\n\r\n").reply();
       wire.send("GET / HTTP/1.1\r\nX: ");
       for (int i = 0; i < 100 && wire.socket().getInputStream().available() == 0; i++) {
@@ -138,10 +152,14 @@ class ServerTest {
   }
 
   @Test
-  void aStalledBodyIsRefused() {
-    Reply reply = Wire.ask(port, "POST /echo HTTP/1.1\r\nHost: a\r\nContent-Length: 9\r\n\r\n{");
-    assertThat(reply.problem()).isEqualTo("408 request_timeout");
-    assertThat(reply.header("Connection")).isEqualTo("close");
+  void aStalledBodyIsRefused() throws IOException {
+    try (Wire wire = Wire.to(hasty.publicPort().url().getPort())) {
+      Reply reply =
+          wire.send("POST /echo HTTP/1.1\r\nHost: a\r\nContent-Length: 9\r\n\r\n{").reply();
+      assertThat(reply.problem()).isEqualTo("408 request_timeout");
+      assertThat(reply.header("Connection")).isEqualTo("close");
+      assertThat(wire.rest()).as("it closes, though the body never ends").isEmpty();
+    }
   }
 
   @Test
@@ -172,6 +190,21 @@ class ServerTest {
   @MethodSource("ambiguous")
   void whatCouldBeReadInTwoWaysIsRefused(String head) {
     assertThat(Wire.ask(port, head + "\r\n\r\n").problem()).isEqualTo("400 bad_request");
+  }
+
+  private static void sendMebibyte(Exchange exchange) {
+    MEBIBYTES.incrementAndGet();
+    exchange.send(200, "text/plain", "a".repeat(1 << 20));
+  }
+
+  /** Finds out without reading. An empty line between requests means nothing. */
+  private static boolean isCutOff(Wire wire) {
+    try {
+      wire.send("\r\n");
+      return false;
+    } catch (IOException closed) {
+      return true;
+    }
   }
 
   private static void failLater(Exchange exchange, RuntimeException failure) {
