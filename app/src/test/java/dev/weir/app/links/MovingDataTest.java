@@ -59,8 +59,11 @@ class MovingDataTest {
     Outcome made;
     Token token;
     try (Shortener sqlite = open(Location.folder(folder))) {
-      ArchiveTest.fill(sqlite);
+      Outcome first = ArchiveTest.fill(sqlite);
       sqlite.create(NOBODY, NewLink.to(DOCS).slug("docs"));
+      // A click written today, or a node that starts could purge this one from click_writers.
+      sqlite.visit("manual");
+      sqlite.stats(Shortener.keyed("ann"), first.link().id());
       made = await(sqlite.links.create(NOBODY, NewLink.to(DOCS), once)).value();
       token = await(sqlite.links.token(proving(made.secret()), made.link().id(), null)).value();
       links = ArchiveTest.export(sqlite);

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.zxing.BinaryBitmap;
+import com.google.zxing.DecodeHintType;
 import com.google.zxing.RGBLuminanceSource;
 import com.google.zxing.common.BitMatrix;
 import com.google.zxing.common.HybridBinarizer;
@@ -18,6 +19,7 @@ import java.awt.image.BufferedImage;
 import java.io.ByteArrayInputStream;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import javax.imageio.ImageIO;
 import org.junit.jupiter.api.AutoClose;
@@ -165,7 +167,10 @@ class ManageTest {
         ImageIO.read(new ByteArrayInputStream(weir.get(link.path() + "/qr.png").bytes()));
     int side = png.getWidth();
     var pixels = new RGBLuminanceSource(side, side, png.getRGB(0, 0, side, side, null, 0, side));
-    assertThat(new QRCodeReader().decode(new BinaryBitmap(new HybridBinarizer(pixels))).getText())
+    // The id is random, and ZXing's search for a code in a photograph misses one sound code in 70.
+    var image = new BinaryBitmap(new HybridBinarizer(pixels));
+    assertThat(
+            new QRCodeReader().decode(image, Map.of(DecodeHintType.PURE_BARCODE, true)).getText())
         .isEqualTo(permanent);
 
     var modules = new BitMatrix(side / 16 - 8);

@@ -4,13 +4,14 @@ import static dev.weir.app.linksweb.Service.BROWSER;
 import static dev.weir.app.linksweb.Service.to;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.app.cli.Served;
 import dev.weir.app.gateway.FakeApi;
 import dev.weir.testing.Browser;
 import dev.weir.testing.Eventually;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
@@ -20,14 +21,21 @@ import org.openqa.selenium.interactions.Actions;
 class PageTest {
   @AutoClose private static final Browser browser = Browser.start();
 
-  // The page asks for the last days by the browser's own clock.
-  @AutoClose private static final Service weir = Service.roomy(Served.with().realClock());
+  @AutoClose private static final Service weir = Service.roomy();
+
+  /**
+   * The page asks for the last days by the browser's own clock. The server's passes no midnight.
+   */
+  @BeforeAll
+  static void startToday() {
+    weir.served.clock().set(Instant.now());
+  }
 
   @BeforeEach
   void arriveAsANewVisitor() {
     browser.desktop().dark(false).open(weir.served.url());
     browser.driver().executeScript("localStorage.clear()");
-    browser.open(weir.served.url());
+    open(weir);
     browser.complaints();
   }
 
@@ -41,8 +49,16 @@ class PageTest {
         .executeCdpCommand(
             "Browser.grantPermissions",
             Map.of("permissions", List.of("clipboardReadWrite", "clipboardSanitizedWrite")));
-    browser.find("[data-copy=secret]").click();
-    browser.awaitText("[data-copy=secret]", "Copied");
+    // The button says "Copied" for only two seconds, so the page notes the first thing it says.
+    WebElement copy = browser.find("[data-copy=secret]");
+    browser
+        .driver()
+        .executeScript(
+            "new MutationObserver(() => arguments[0].dataset.said ??= arguments[0].textContent)"
+                + ".observe(arguments[0], {childList: true})",
+            copy);
+    copy.click();
+    Eventually.until("it says Copied", () -> "Copied".equals(copy.getDomAttribute("data-said")));
 
     assertThat(
             browser
@@ -79,6 +95,9 @@ class PageTest {
     weir.make(to("https://example.com/" + "long".repeat(20), "slug", "team"));
     browser.phone().dark(true);
 
+    Eventually.until(
+        "the first field has the focus",
+        () -> "destination_url".equals(focused().getDomAttribute("name")));
     press("https://example.com/ours", Keys.TAB, "team", Keys.ENTER);
     browser.awaitText("#conflict-title", "/team is taken");
     assertThat(browser.scrollsSideways()).isFalse();
@@ -86,6 +105,7 @@ class PageTest {
     press(Keys.TAB, Keys.ENTER);
 
     browser.awaitText("#short", "/team-2");
+    awaitIdle();
     browser.shown("#chart canvas");
     assertThat(focused().getDomAttribute("id")).isEqualTo("result-title");
     assertThat(browser.scrollsSideways()).isFalse();
@@ -99,7 +119,7 @@ class PageTest {
   void aBrowserThatVisitedBeforeFollowsAMoveMadeWithOneClick() throws Exception {
     try (var site = new FakeApi()) {
       for (String version : List.of("/v1", "/v2")) {
-        browser.open(weir.served.url());
+        open(weir);
         shorten(site.url() + version, "moving");
         if (version.equals("/v2")) {
           browser.shown("#options [name=move]").click();
@@ -140,7 +160,7 @@ class PageTest {
   void aReturningVisitorFindsTheirLinks() {
     shorten("https://example.com/kept", "kept");
     browser.awaitText("#links", "/kept");
-    browser.open(weir.served.url());
+    open(weir);
     browser.shown("#links button").click();
 
     browser.awaitText("#short", "/kept");
@@ -158,7 +178,7 @@ class PageTest {
   @Test
   void whereKeysAreNeededThePageAsksForOne() {
     try (var keyed = Service.roomy("--links", "keyed")) {
-      browser.open(keyed.served.url());
+      open(keyed);
       browser.shown("#key").sendKeys(keyed.key());
       shorten("https://example.com/", "keyed");
 
@@ -181,8 +201,15 @@ class PageTest {
   private static void shorten(String destination, String slug) {
     browser.find("#shorten [name=destination_url]").sendKeys(destination);
     browser.find("[name=slug]").sendKeys(slug, Keys.ENTER);
+    awaitIdle();
   }
 
+  private static void open(Service service) {
+    browser.open(service.served.url());
+    awaitIdle();
+  }
+
+  /** A busy card ignores what is asked of it, and may move under a click. */
   private static void awaitIdle() {
     Eventually.until("the page is idle", () -> browser.findAll("[aria-busy=true]").isEmpty());
   }

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -49,7 +50,8 @@ class ReloadTest {
                   .header("X-RateLimit-Remaining");
       assertThat(remaining.get()).isEqualTo("9");
 
-      Files.writeString(file, "rules: {a: {limit: lots}}");
+      // As long as the old text and written over it, so that the watch never sees an empty file.
+      Files.writeString(file, "rules: {a: {limit: plenty}}", StandardOpenOption.WRITE);
       assertThat(heard.take()).isSameAs(guard.reloadFailure().orElseThrow());
       assertThat(remaining.get()).isEqualTo("8");
 

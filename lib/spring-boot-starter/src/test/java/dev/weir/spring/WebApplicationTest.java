@@ -225,8 +225,12 @@ class WebApplicationTest extends HttpScenarios {
     }
     assertThat(get("/actuator/metrics/weir.upstream.calls?tag=api:weather").body())
         .contains("\"value\":3.0");
-    assertThat(get("/actuator/metrics/weir.upstream.calls.per.request?tag=route:/forecast").body())
-        .contains("\"MAX\",\"value\":2.0");
+    Eventually.until(
+        "the tally is recorded, which follows the response",
+        () ->
+            get("/actuator/metrics/weir.upstream.calls.per.request?tag=route:/forecast")
+                .body()
+                .contains("\"MAX\",\"value\":2.0"));
   }
 
   @Test
