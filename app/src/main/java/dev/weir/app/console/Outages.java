@@ -45,7 +45,7 @@ public final class Outages implements Weir.Listener, Guard.Observer {
 
   @Override
   public void policyRejected(PolicyException fault) {
-    String cause = Redaction.message(String.valueOf(fault.getMessage()));
+    String cause = String.valueOf(fault.getMessage());
     alerts.raise(
         Trouble.POLICY,
         "",

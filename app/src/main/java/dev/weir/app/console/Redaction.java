@@ -19,11 +19,6 @@ public final class Redaction {
       Pattern.compile("(?i)(https?://)(?:\\S*@)?([^\\s/?#]*+)(\\S*)");
   private static final Pattern CALLER =
       Pattern.compile("(?is)((?:header|query):[^=\\s]{1,200}+=).+");
-  private static final Pattern CALLER_IN_MESSAGE =
-      Pattern.compile("(?i)((?:header|query):[^=\\s]{1,200}+=).*?(?=: |$)");
-  private static final Pattern QUOTED = Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"");
-  private static final Pattern UNDER_URL_KEY = Pattern.compile("\\b(?:url|jwks|issuer): ");
-  private static final Pattern TELLING = Pattern.compile("[@?=]|://");
 
   private Redaction() {}
 
@@ -40,17 +35,6 @@ public final class Redaction {
   /** One key or value of a policy. */
   public static String value(String text) {
     return CALLER.matcher(withoutPaths(text)).replaceAll("$1…");
-  }
-
-  /** An error may quote a URL that is too broken to take apart, so such a quotation goes whole. */
-  public static String message(String text) {
-    boolean aboutUrl = UNDER_URL_KEY.matcher(text).find();
-    String unquoted =
-        QUOTED
-            .matcher(text)
-            .replaceAll(
-                quoted -> aboutUrl || TELLING.matcher(quoted.group()).find() ? "\"…\"" : "$0");
-    return CALLER_IN_MESSAGE.matcher(unquoted).replaceAll("$1…");
   }
 
   private static String withoutPaths(String text) {

@@ -12,6 +12,7 @@ import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -69,6 +70,12 @@ public final class Served implements AutoCloseable {
   /** The file that {@link Builder#policy} wrote. */
   public Path policyFile() {
     return scratch.resolve("policy.yaml");
+  }
+
+  /** Replaces the file in one step. A slow write in place would be read as an empty policy. */
+  public void editPolicy(String yaml) throws IOException {
+    Path draft = Files.writeString(scratch.resolve("draft.yaml"), yaml);
+    Files.move(draft, policyFile(), StandardCopyOption.ATOMIC_MOVE);
   }
 
   public String adminToken() {

@@ -34,7 +34,8 @@ record Node(Place place, @Nullable Object value, boolean quoted) {
    */
   record Place(String source, int line, String key) {
     Place inside(String name, int atLine) {
-      return new Place(source, atLine, key.isEmpty() ? name : key + "." + name);
+      String shown = Discretion.of(name);
+      return new Place(source, atLine, key.isEmpty() ? shown : key + "." + shown);
     }
 
     Place at(int atLine) {
@@ -100,7 +101,8 @@ record Node(Place place, @Nullable Object value, boolean quoted) {
     try {
       return parser.apply(text);
     } catch (IllegalArgumentException e) {
-      throw error(String.valueOf(e.getMessage()));
+      // The engine escapes nothing in what it quotes, and Discretion must see where that ends.
+      throw error(String.valueOf(e.getMessage()).replace('"' + text + '"', Spelling.quote(text)));
     }
   }
 

@@ -1,13 +1,16 @@
 package dev.weir.http;
 
-/** A policy cannot be used. The message is for its author: where, what is wrong, and the fix. */
+/**
+ * A policy cannot be used. The message is for its author: where, what is wrong, and the fix. It
+ * leaves out what could be a secret, such as all of a URL but its scheme.
+ */
 public final class PolicyException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
   private final int line;
 
   PolicyException(String source, int line, String problem) {
-    super(source + (line > 0 ? ":" + line : "") + ": " + problem);
+    super(source + (line > 0 ? ":" + line : "") + ": " + Discretion.ofProblem(problem));
     this.line = line;
   }
 

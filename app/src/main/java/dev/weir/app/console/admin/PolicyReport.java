@@ -41,11 +41,8 @@ record PolicyReport(
         policy.source(),
         policy.plans(),
         policy.rules().stream().map(PolicyReport::row).toList(),
-        policy.warnings().stream().map(Redaction::message).toList(),
-        guard
-            .reloadFailure()
-            .map(fault -> Redaction.message(String.valueOf(fault.getMessage())))
-            .orElse(null),
+        policy.warnings(),
+        guard.reloadFailure().map(Throwable::getMessage).orElse(null),
         Redaction.yaml(policy.text()));
   }
 

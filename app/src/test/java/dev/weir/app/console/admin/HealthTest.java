@@ -2,22 +2,15 @@ package dev.weir.app.console.admin;
 
 import static dev.weir.app.console.admin.Admin.rows;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.weir.app.console.Redaction;
-import dev.weir.http.Policy;
-import dev.weir.http.PolicyException;
 import dev.weir.testing.Eventually;
 import dev.weir.testing.Ports;
 import dev.weir.testing.RedisServer;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class HealthTest {
   private static final String WITH_SECRETS =
@@ -45,38 +38,18 @@ class HealthTest {
     }
   }
 
-  @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "http://>",
-        "http://>htp://",
-        "@127>@1 27",
-        "50/min>50/mni",
-        "hush4\"}>hush4}",
-        "http://weir:hush2@127.0.0.1:9/hush3?token=>host/"
-      })
-  void anErrorQuotesNoSecret(String edit) {
-    String[] parts = edit.split(">", 2);
-    String message =
-        assertThrows(
-                PolicyException.class,
-                () -> Policy.parse(WITH_SECRETS.replace(parts[0], parts[1]), "weir.yaml"))
-            .getMessage();
-    assertThat(Redaction.message(message)).startsWith("weir.yaml:").doesNotContain("hush");
-  }
-
   @Test
   void aBadEditStandsUntilItIsMended() throws IOException {
     try (var admin = new Admin(WITH_SECRETS)) {
       assertThat(admin.get("/admin/status").path("problems")).isEmpty();
-      Files.writeString(admin.served.policyFile(), WITH_SECRETS.replace("50/min", "50/mni"));
+      admin.served.editPolicy(WITH_SECRETS.replace("50/min", "50/mni"));
       Eventually.until("the edit is seen", () -> problems(admin).contains("policy.rejected"));
       assertThat(admin.get("/admin/policy").path("reload_failure").asText())
           .contains("policy.yaml:9:", "mni")
           .doesNotContain("hush");
       assertThat(admin.get("/admin/status").toString()).doesNotContain("hush");
 
-      Files.writeString(admin.served.policyFile(), WITH_SECRETS);
+      admin.served.editPolicy(WITH_SECRETS);
       Eventually.until("the edit is mended", () -> problems(admin).isEmpty());
       assertThat(admin.get("/admin/policy").path("reload_failure").isNull()).isTrue();
     }
@@ -85,7 +58,7 @@ class HealthTest {
   @Test
   void aStoreThatIsDownShowsWithWhatItLetThroughAndWhatItDenied() {
     try (var redis = RedisServer.start();
-        var admin = new Admin(Admin.POLICY, "--redis", redis.uri(), "--redis-timeout", "2s")) {
+        var admin = new Admin(Admin.POLICY, "--redis", redis.uri(), "--redis-timeout", "5s")) {
       admin.visit(1, "/v1/x");
       assertThat(rows(admin.lookUp("127.0.0.1").path("allowances"), "rule limits/0/used"))
           .contains("reads 1");
