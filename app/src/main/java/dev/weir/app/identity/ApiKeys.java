@@ -52,7 +52,7 @@ public final class ApiKeys {
               key.tenant(),
               key.name(),
               key.createdAt(),
-              nextRevision(sql));
+              nextRevision(sql, key.id()));
           return new Issued(key, text);
         });
   }
@@ -84,20 +84,26 @@ public final class ApiKeys {
       String id, String update, @Nullable Object value) {
     return database.write(
         sql -> {
-          sql.update(update, value, nextRevision(sql), bare(id));
+          if (find(sql, id).isPresent()) {
+            sql.update(update, value, nextRevision(sql, bare(id)), bare(id));
+          }
           return find(sql, id);
         });
   }
 
   private static Optional<ApiKey> find(Sql sql, String id) {
+    // PostgreSQL fails on some text that is merely no id, such as a NUL.
+    if (!KeyText.couldBeId(bare(id))) {
+      return Optional.empty();
+    }
     return Optional.ofNullable(
         sql.one("SELECT * FROM api_keys WHERE id = ?", ApiKey::read, bare(id)));
   }
 
   /** The lock lasts until the commit, so revisions become visible in order. */
-  private static long nextRevision(Sql sql) {
+  private static long nextRevision(Sql sql, String id) {
     sql.lock(TOPIC);
-    sql.announce(TOPIC, "");
+    sql.announce(TOPIC, id);
     return sql.number("SELECT COALESCE(MAX(revision), 0) + 1 FROM api_keys");
   }
 
@@ -114,10 +120,15 @@ public final class ApiKeys {
     String label = typed.strip();
     if (label.isEmpty()
         || label.length() > LONGEST_LABEL
-        || label.chars().anyMatch(Character::isISOControl)) {
+        || label.codePoints().anyMatch(ApiKeys::cannotBeStored)) {
       throw new BadInput(
           "A key's %s must be 1 to %s characters, on one line.".formatted(what, LONGEST_LABEL));
     }
     return label;
+  }
+
+  /** Half a surrogate pair would be stored as "?", and so make two tenants one. */
+  private static boolean cannotBeStored(int c) {
+    return Character.isISOControl(c) || Character.getType(c) == Character.SURROGATE;
   }
 }

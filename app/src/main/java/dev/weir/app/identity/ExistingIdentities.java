@@ -22,7 +22,8 @@ public final class ExistingIdentities {
   private ExistingIdentities() {}
 
   public static Identifier tokens(InstantSource clock) {
-    return new Following<>(Policy::jwt, settings -> new Tokens(settings, Shared.FETCHER, clock));
+    return new Following<>(
+        Policy::jwt, settings -> new Tokens(settings, Shared.FETCHER, Signatures::isSigned, clock));
   }
 
   public static Identifier lookups(Weir weir) {
@@ -33,7 +34,7 @@ public final class ExistingIdentities {
 
   /** Made at first need, since an HTTP client costs threads and start-up time. */
   private static final class Shared {
-    static final Fetcher FETCHER = new Fetcher();
+    static final Fetcher FETCHER = new HttpFetcher();
   }
 
   /** An identifier that is made anew when its settings in the policy change. */

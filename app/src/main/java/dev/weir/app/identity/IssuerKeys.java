@@ -6,7 +6,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.nimbusds.jose.jwk.JWKSet;
 import java.net.URI;
-import java.net.http.HttpResponse;
 import java.text.ParseException;
 import java.time.Duration;
 import java.time.Instant;
@@ -39,6 +38,7 @@ final class IssuerKeys {
   private volatile JWKSet keys = new JWKSet();
   private volatile Instant staleAt = Instant.EPOCH;
   private CompletableFuture<JWKSet> fetch = completedFuture(keys);
+  private boolean fetching;
   private Instant spentUntil = Instant.EPOCH;
 
   IssuerKeys(URI url, Fetcher fetcher, InstantSource clock) {
@@ -52,24 +52,44 @@ final class IssuerKeys {
    * background.
    */
   JWKSet current() {
-    if (clock.instant().isAfter(staleAt)) {
-      renewed();
+    if (isStale()) {
+      renewIfStale();
     }
     return keys;
   }
 
-  /** The keys after another fetch, if one may be made now. It never fails. */
-  synchronized CompletableFuture<JWKSet> renewed() {
+  /**
+   * The keys that came after {@code tried}, or else those after another fetch, if one may be made
+   * now. It never fails.
+   */
+  @SuppressWarnings("ReferenceEquality") // The keys are one object until they change.
+  synchronized CompletableFuture<JWKSet> newerThan(JWKSet tried) {
+    return keys == tried ? renewed() : completedFuture(keys);
+  }
+
+  private boolean isStale() {
+    return clock.instant().isAfter(staleAt);
+  }
+
+  private synchronized void renewIfStale() {
+    if (isStale()) {
+      renewed();
+    }
+  }
+
+  private synchronized CompletableFuture<JWKSet> renewed() {
     Instant now = clock.instant();
-    if (fetch.isDone() && !spentUntil.isAfter(now.plus(BURST))) {
+    if (!fetching && !spentUntil.isAfter(now.plus(BURST))) {
       spentUntil = (spentUntil.isAfter(now) ? spentUntil : now).plus(SPACING);
       staleAt = now.plus(SPACING);
+      fetching = true;
       fetch = fetcher.get(url, TIMEOUT, Map.of()).thenApply(IssuerKeys::read).handle(this::fetched);
     }
     return fetch;
   }
 
-  private JWKSet fetched(@Nullable JWKSet latest, @Nullable Throwable failure) {
+  private synchronized JWKSet fetched(@Nullable JWKSet latest, @Nullable Throwable failure) {
+    fetching = false;
     if (latest == null) {
       service.failed(requireNonNull(failure));
       return keys;
@@ -82,9 +102,9 @@ final class IssuerKeys {
     return keys;
   }
 
-  private static JWKSet read(HttpResponse<byte[]> response) {
-    if (response.statusCode() != 200) {
-      throw new IllegalStateException("it answered " + response.statusCode());
+  private static JWKSet read(Fetcher.Answer response) {
+    if (response.status() != 200) {
+      throw new IllegalStateException("it answered " + response.status());
     }
     try {
       // A shared secret in a public document proves nothing, so those are dropped.

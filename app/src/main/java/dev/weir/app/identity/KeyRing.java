@@ -39,6 +39,10 @@ public final class KeyRing implements Identifier, AutoCloseable {
 
   private final Database database;
   private volatile Map<String, Held> keys = new ConcurrentHashMap<>();
+
+  /** Keys that are known to have changed, each with the read that will say how. */
+  private final Map<String, CompletableFuture<Boolean>> changing = new ConcurrentHashMap<>();
+
   private volatile long seen;
   private volatile boolean closed;
 
@@ -58,8 +62,8 @@ public final class KeyRing implements Identifier, AutoCloseable {
         ApiKeys.TOPIC,
         new Database.Watcher() {
           @Override
-          public void changed(String name) {
-            ring.insist(false);
+          public void changed(String id) {
+            ring.reread(id);
           }
 
           @Override
@@ -79,7 +83,10 @@ public final class KeyRing implements Identifier, AutoCloseable {
     }
     String id = KeyText.id(text);
     if (id == null || keys.containsKey(id)) {
-      return CompletableFuture.completedFuture(check(id, text));
+      CompletableFuture<Boolean> read = id == null ? null : changing.get(id);
+      return read == null
+          ? CompletableFuture.completedFuture(check(id, text))
+          : read.handle((done, failure) -> check(id, text));
     }
     return catchUp()
         .thenApply(done -> check(id, text))
@@ -115,10 +122,17 @@ public final class KeyRing implements Identifier, AutoCloseable {
     return header != null && header.startsWith(KeyText.PREFIX) ? header : null;
   }
 
+  /** The key's requests wait for the read, so that a change made here holds once it is answered. */
+  private synchronized void reread(String id) {
+    CompletableFuture<Boolean> read = insist(false);
+    changing.put(id, read);
+    read.whenComplete((done, failure) -> changing.remove(id, read));
+  }
+
   /** A revocation is announced once, so a read that fails must not be the last. */
-  private synchronized void insist(boolean fromStart) {
+  private synchronized CompletableFuture<Boolean> insist(boolean fromStart) {
     startOver |= fromStart;
-    catchUp()
+    return catchUp()
         .whenComplete(
             (done, failure) -> {
               if (failure != null && !closed) {

@@ -31,6 +31,10 @@ final class KeyText {
         : null;
   }
 
+  static boolean couldBeId(String text) {
+    return text.length() == ID_LENGTH && text.chars().allMatch(c -> ALPHABET.indexOf(c) >= 0);
+  }
+
   /** A fast hash is enough: 160 random bits cannot be guessed at any speed. */
   static byte[] hash(String text) {
     return Sha256.of(text);

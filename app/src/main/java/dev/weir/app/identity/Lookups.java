@@ -6,7 +6,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.weir.Limit;
 import dev.weir.Limiter;
 import dev.weir.OnStoreFailure;
@@ -16,7 +15,6 @@ import dev.weir.http.Identity;
 import dev.weir.http.Policy;
 import dev.weir.http.Request;
 import java.io.IOException;
-import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -33,7 +31,6 @@ final class Lookups implements Identifier {
   private static final String LIMITER = "callers:lookup";
 
   private static final int LONGEST_CREDENTIAL = 8192;
-  private static final int MOST_REMEMBERED = 100_000;
   private static final int MOST_AT_ONCE = 256;
   private static final Duration RETRY = Duration.ofSeconds(5);
   private static final CompletableFuture<Identity> NOBODY = completedFuture(Identity.NONE);
@@ -47,10 +44,8 @@ final class Lookups implements Identifier {
   private record Known(Identity identity, Instant freshUntil, boolean failing) {}
 
   // Apart, so that a flood of made-up credentials pushes no customer out.
-  private final Cache<String, Known> confirmed =
-      Caffeine.newBuilder().maximumSize(MOST_REMEMBERED).build();
-  private final Cache<String, Known> denied =
-      Caffeine.newBuilder().maximumSize(MOST_REMEMBERED).build();
+  private final Cache<String, Known> confirmed = Remembered.newCache();
+  private final Cache<String, Known> denied = Remembered.newCache();
 
   private final Flights flights = new Flights(MOST_AT_ONCE);
   private final ServiceLog service =
@@ -150,8 +145,8 @@ final class Lookups implements Identifier {
         && credential.chars().allMatch(c -> c >= ' ' && c < 127);
   }
 
-  private static Identity read(HttpResponse<byte[]> response) {
-    int status = response.statusCode();
+  private static Identity read(Fetcher.Answer response) {
+    int status = response.status();
     if (status == 401 || status == 403 || status == 404) {
       return Identity.NONE;
     }

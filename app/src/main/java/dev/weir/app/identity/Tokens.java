@@ -3,7 +3,6 @@ package dev.weir.app.identity;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import com.nimbusds.jose.jwk.JWKSet;
 import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.SignedJWT;
@@ -23,6 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
+import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -34,7 +34,6 @@ final class Tokens implements Identifier {
   private static final String BEARER = "Bearer ";
   private static final int LONGEST = 16 * 1024;
   private static final double MOST_SECONDS = 9e15;
-  private static final int MOST_REMEMBERED = 100_000;
   private static final int MOST_AT_ONCE = 1024;
   private static final CompletableFuture<Identity> NOBODY = completedFuture(Identity.NONE);
 
@@ -44,8 +43,7 @@ final class Tokens implements Identifier {
   /** It holds until it expires or the issuer's keys change. */
   private record Verified(Identity identity, Instant expires, JWKSet under) {}
 
-  private final Cache<String, Verified> verified =
-      Caffeine.newBuilder().maximumSize(MOST_REMEMBERED).build();
+  private final Cache<String, Verified> verified = Remembered.newCache();
   private final Flights flights = new Flights(MOST_AT_ONCE);
   private final Set<String> reported = ConcurrentHashMap.newKeySet();
 
@@ -55,9 +53,15 @@ final class Tokens implements Identifier {
 
   private final Policy.Jwt settings;
   private final IssuerKeys keys;
+  private final BiPredicate<SignedJWT, JWKSet> isSigned;
   private final InstantSource clock;
 
-  Tokens(Policy.Jwt settings, Fetcher fetcher, InstantSource clock) {
+  Tokens(
+      Policy.Jwt settings,
+      Fetcher fetcher,
+      BiPredicate<SignedJWT, JWKSet> isSigned,
+      InstantSource clock) {
+    this.isSigned = isSigned;
     this.settings = settings;
     this.keys = new IssuerKeys(settings.jwks(), fetcher, clock);
     this.clock = clock;
@@ -110,13 +114,13 @@ final class Tokens implements Identifier {
       return completedFuture(refuse(fault));
     }
     JWKSet atHand = keys.current();
-    if (Signatures.isSigned(token, atHand)) {
+    if (isSigned.test(token, atHand)) {
       return completedFuture(accept(claims, fingerprint, atHand));
     }
-    return keys.renewed()
+    return keys.newerThan(atHand)
         .thenApplyAsync(
             latest ->
-                latest != atHand && Signatures.isSigned(token, latest)
+                latest != atHand && isSigned.test(token, latest)
                     ? accept(claims, fingerprint, latest)
                     : refuse("no key of the issuer signed it"),
             verifiers);

@@ -5,8 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.app.cli.Run;
 import dev.weir.app.cli.Served;
+import dev.weir.app.database.Database;
+import dev.weir.app.database.TestDatabase;
 import dev.weir.app.gateway.FakeApi;
 import dev.weir.app.server.Reply;
+import dev.weir.http.Identity;
+import dev.weir.http.Request;
 import dev.weir.testing.Eventually;
 import dev.weir.testing.PostgresServer;
 import dev.weir.testing.Race;
@@ -14,7 +18,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -60,12 +69,44 @@ class ApiKeysTest {
     assertThat(call(weir, key).header("X-RateLimit-Remaining")).isEqualTo("299");
 
     keys("set-plan", key, "pro");
+    // No time passes, so nothing that was used comes back however long the change takes.
+    List<Reply> replies = new ArrayList<>();
     Eventually.until(
-        "the plan changes", () -> "3000".equals(call(weir, key).header("X-RateLimit-Limit")));
-    assertThat(Integer.parseInt(call(weir, key).header("X-RateLimit-Remaining"))).isLessThan(2998);
+        "the plan changes",
+        () -> {
+          replies.add(0, weir.get("/").header("X-API-Key", key).send());
+          return "3000".equals(replies.get(0).header("X-RateLimit-Limit"));
+        });
+    long used = 1 + replies.stream().filter(reply -> reply.status() == 200).count();
+    assertThat(replies.get(0).header("X-RateLimit-Remaining")).isEqualTo("" + (3000 - used));
 
     keys("revoke", key);
     Eventually.until("the key is refused", () -> call(weir, key).status() == 401);
+  }
+
+  @Test
+  void aRevocationHoldsOnItsOwnNodeAtOnceThoughReadsAreSlow() {
+    try (Database database = Database.open(TestDatabase.SQLITE.fresh())) {
+      var keys = new ApiKeys(database, weir.clock());
+      String revoked = keys.create(null, null, null).join().text();
+      String other = keys.create(null, null, null).join().text();
+      var release = new CompletableFuture<Boolean>();
+      try (KeyRing ring = KeyRing.open(database)) {
+        Function<String, CompletableFuture<Identity>> identify =
+            key ->
+                ring.identify(
+                    Request.of("GET", "/", "a", Map.of("X-API-Key", key)), weir.guard().policy());
+        IntStream.range(0, 4).forEach(reader -> database.read(sql -> release.join()));
+        keys.revoke(revoked).join();
+        CompletableFuture<Identity> answer = identify.apply(revoked);
+        release.complete(true);
+
+        assertThat(answer.join()).isEqualTo(Identity.INVALID_KEY);
+        assertThat(identify.apply(other).join().verified()).isTrue();
+      } finally {
+        release.complete(true);
+      }
+    }
   }
 
   @Test

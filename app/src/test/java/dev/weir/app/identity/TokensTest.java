@@ -35,10 +35,12 @@ import dev.weir.testing.Race;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
+import java.net.URI;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.security.Signature;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -229,6 +231,22 @@ class TokensTest {
     publish();
     clock.advance(Duration.ofMinutes(6));
     Eventually.until("the keys are fetched again", () -> who(fresh).equals(NOBODY));
+  }
+
+  @Test
+  void keysThatArriveWhileATokenIsTriedAreNotFetchedAgain() {
+    List<CompletableFuture<Fetcher.Answer>> fetches = new ArrayList<>();
+    Fetcher held =
+        (url, timeout, headers) -> {
+          fetches.add(new CompletableFuture<>());
+          return fetches.get(fetches.size() - 1);
+        };
+    var keys = new IssuerKeys(URI.create(issuer.url()), held, clock);
+    JWKSet tried = keys.current();
+    fetches.get(0).complete(new Fetcher.Answer(200, new JWKSet(rsa).toString().getBytes(UTF_8)));
+
+    assertThat(keys.newerThan(tried)).isCompletedWithValueMatching(set -> set.size() == 1);
+    assertThat(fetches).hasSize(1);
   }
 
   @Test

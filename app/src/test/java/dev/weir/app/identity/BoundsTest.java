@@ -1,0 +1,116 @@
+package dev.weir.app.identity;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.nimbusds.jose.util.Base64URL;
+import dev.weir.FakeClock;
+import dev.weir.Weir;
+import dev.weir.http.Identifier;
+import dev.weir.http.Identity;
+import dev.weir.http.Policy;
+import dev.weir.http.Request;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntFunction;
+import org.junit.jupiter.api.Test;
+
+/**
+ * How many credentials are remembered, as docs/bounds.md has it. So many checks over sockets, or of
+ * real signatures, would take minutes, so stand-ins count them.
+ */
+class BoundsTest {
+  private static final int MOST = 100_000;
+  private static final Policy POLICY =
+      Policy.parse(
+          """
+          callers:
+            jwt: {jwks: "http://127.0.0.1/keys", issuer: id, audience: api}
+            lookup: {header: Authorization, url: "http://127.0.0.1/who", per-address: unlimited}
+          rules: {}
+          """,
+          "test");
+
+  private final FakeClock clock = new FakeClock();
+  private final AtomicInteger checks = new AtomicInteger();
+
+  @Test
+  void aHundredThousandConfirmedLookUpsAndAsManyDeniedAreRememberedApart() {
+    Fetcher app =
+        (url, timeout, headers) -> {
+          checks.incrementAndGet();
+          return answer(
+              headers.get("Authorization").startsWith("good") ? 200 : 401, "{\"user\": 1}");
+        };
+    try (Weir weir = Weir.builder().clock(clock).build()) {
+      var lookups = new Lookups(weir, app);
+      IntFunction<String> good = i -> "good" + i;
+      assertThat(checksOf(lookups, good, MOST)).isEqualTo(MOST);
+      assertRemembersNoMore(lookups, i -> "bad" + i);
+      assertThat(checksOf(lookups, good, MOST)).isZero();
+      assertThat(checksOf(lookups, good, MOST + 1)).isEqualTo(1);
+      assertThat(checksOf(lookups, good, MOST + 1)).isPositive();
+    }
+  }
+
+  @Test
+  void aHundredThousandVerifiedTokensAreRemembered() {
+    var tokens =
+        new Tokens(
+            POLICY.jwt().orElseThrow(),
+            (url, timeout, headers) -> answer(200, "{\"keys\": []}"),
+            (token, keys) -> checks.incrementAndGet() > 0,
+            clock);
+    String signed =
+        "Bearer %s.%s."
+            .formatted(
+                Base64URL.encode("{\"alg\":\"RS256\"}"),
+                Base64URL.encode("{\"iss\":\"id\",\"aud\":\"api\",\"sub\":\"a\",\"exp\":4e9}"));
+    assertRemembersNoMore(tokens, i -> signed + i);
+  }
+
+  @Test
+  void itIsTheLeastUsedThatAreForgotten() {
+    Cache<String, Integer> known = Remembered.newCache();
+    known.put("regular", 0);
+    for (int i = 0; i < MOST + MOST / 2; i++) {
+      known.put("once" + i, i);
+      if (i % 10_000 == 0) {
+        assertThat(known.getIfPresent("regular")).isZero();
+      }
+    }
+    assertThat(known.asMap().size()).isEqualTo(MOST);
+    assertThat(known.getIfPresent("regular")).isZero();
+  }
+
+  /** At the cap none is checked twice, and with one more, some are. */
+  private void assertRemembersNoMore(Identifier identifier, IntFunction<String> credential) {
+    assertThat(checksOf(identifier, credential, MOST)).isEqualTo(MOST);
+    assertThat(checksOf(identifier, credential, MOST + 1)).isEqualTo(1);
+    assertThat(checksOf(identifier, credential, MOST + 1)).isPositive();
+  }
+
+  /** Presents so many credentials, and returns how many were checked. */
+  private int checksOf(Identifier identifier, IntFunction<String> credential, int count) {
+    checks.set(0);
+    List<CompletableFuture<Identity>> flying = new ArrayList<>();
+    for (int i = 0; i < count; i++) {
+      var request = Request.of("GET", "/", "a", Map.of("Authorization", credential.apply(i)));
+      flying.add(identifier.identify(request, POLICY));
+      if (flying.size() == 250 || i == count - 1) {
+        flying.forEach(CompletableFuture::join);
+        flying.clear();
+      }
+    }
+    return checks.get();
+  }
+
+  private static CompletableFuture<Fetcher.Answer> answer(int status, String body) {
+    return completedFuture(new Fetcher.Answer(status, body.getBytes(UTF_8)));
+  }
+}
