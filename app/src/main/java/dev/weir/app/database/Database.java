@@ -8,6 +8,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +33,7 @@ public final class Database implements AutoCloseable {
   private static final int POLL_MILLIS = 250;
 
   private final Location location;
+  private final LongSupplier nanos;
   private final ChangeFeed feed = new ChangeFeed();
   private final Health health;
   private final Lane reads;
@@ -49,8 +51,9 @@ public final class Database implements AutoCloseable {
   /** Set while polls fail. Work is then refused at once, and does not wait for its own timeout. */
   private volatile @Nullable Unavailable unreachable;
 
-  private Database(Location location) {
+  private Database(Location location, LongSupplier nanos) {
     this.location = location;
+    this.nanos = nanos;
     health = new Health(location);
     reads = new Lane("read", 4, location, Transactions.NONE, health);
     polls = new Lane("poll", 1, location, Transactions.NONE, health);
@@ -62,8 +65,13 @@ public final class Database implements AutoCloseable {
 
   /** Opens the database, first creating or upgrading its tables where that is needed. */
   public static Database open(Location location) {
+    return open(location, System::nanoTime);
+  }
+
+  /** {@code nanos} times the wait in the queues. */
+  static Database open(Location location, LongSupplier nanos) {
     Schema.prepare(location);
-    var database = new Database(location);
+    var database = new Database(location, nanos);
     try {
       await(database.submit(database.polls, database.feed::skipToEnd));
     } catch (RuntimeException e) {
@@ -129,7 +137,7 @@ public final class Database implements AutoCloseable {
   }
 
   private <T> CompletableFuture<T> submit(Lane lane, Work<T> work) {
-    var job = new Job<>(work, feed);
+    var job = new Job<>(work, feed, nanos);
     Unavailable down = unreachable;
     if (down != null && lane != polls) {
       job.fail(down);

@@ -23,11 +23,9 @@ public final class DatabaseOptions {
     return Database.open(uri == null ? Location.folder(folder) : Location.postgres(uri));
   }
 
-  /**
-   * For commands that would find nothing in a new database, where a mistyped folder is likelier.
-   */
+  /** For commands that would find nothing in a new database, where a mistyped name is likelier. */
   public Database openExisting() {
-    return Database.open(uri == null ? existingFolder() : Location.postgres(uri));
+    return Database.open(uri == null ? existingFolder() : new PostgresUri(uri).existing());
   }
 
   /** It holds a node's own secrets even where the database is PostgreSQL. */
@@ -40,9 +38,9 @@ public final class DatabaseOptions {
     return uri != null;
   }
 
-  /** False if {@link #open} would make a new SQLite database. */
+  /** False if {@link #open} would make a new database, or Weir's tables in one. */
   public boolean exists() {
-    return uri != null || new SqliteFolder(folder).exists();
+    return uri == null ? new SqliteFolder(folder).exists() : new PostgresUri(uri).exists();
   }
 
   SqliteFolder existingFolder() {

@@ -2,6 +2,7 @@ package dev.weir.app.database;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -13,17 +14,20 @@ final class Job<T> {
   final CompletableFuture<T> future = new CompletableFuture<>();
   private final Database.Work<T> work;
   private final ChangeFeed feed;
-  private final long queuedAt = System.nanoTime();
+  private final LongSupplier nanos;
+  private final long queuedAt;
   private Sql.@Nullable Effects effects;
   private @Nullable T result;
 
-  Job(Database.Work<T> work, ChangeFeed feed) {
+  Job(Database.Work<T> work, ChangeFeed feed, LongSupplier nanos) {
     this.work = work;
     this.feed = feed;
+    this.nanos = nanos;
+    this.queuedAt = nanos.getAsLong();
   }
 
   boolean waitedTooLong() {
-    return System.nanoTime() - queuedAt > PATIENCE_NANOS;
+    return nanos.getAsLong() - queuedAt > PATIENCE_NANOS;
   }
 
   void run(Sql sql) {

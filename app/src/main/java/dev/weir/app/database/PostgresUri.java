@@ -63,6 +63,22 @@ final class PostgresUri extends Location {
     }
   }
 
+  /** Whether the database holds Weir's tables. */
+  boolean exists() {
+    try (Sql sql = connect()) {
+      return hasTable(sql, Schema.HISTORY);
+    } catch (SqlFault e) {
+      throw Schema.cannotOpen(this, e);
+    }
+  }
+
+  PostgresUri existing() {
+    if (!exists()) {
+      throw new BadInput(this + " holds no Weir data. Name the database with --database.");
+    }
+    return this;
+  }
+
   @Override
   DataSource source() {
     return source(0);
@@ -129,9 +145,20 @@ final class PostgresUri extends Location {
   @Override
   void alone(Runnable action) {
     try (Sql sql = connectPatiently()) {
+      requireUnicode(sql);
       sql.update("BEGIN");
       sql.lock("schema");
       action.run();
+    }
+  }
+
+  /** In another encoding, links and searches would fail one by one. SQL_ASCII keeps any bytes. */
+  private void requireUnicode(Sql sql) {
+    String encoding = sql.one("SHOW server_encoding", row -> row.text("server_encoding"));
+    if (!"UTF8".equals(encoding) && !"SQL_ASCII".equals(encoding)) {
+      throw new BadInput(
+          "%s has the encoding %s, which cannot hold every link. Make a database with: createdb -E UTF8 -T template0 NAME"
+              .formatted(this, encoding));
     }
   }
 

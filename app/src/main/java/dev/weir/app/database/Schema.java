@@ -40,8 +40,12 @@ final class Schema {
             }
           });
     } catch (SqlFault e) {
-      throw new Failure("Cannot open " + location + ": " + e.getMessage(), e);
+      throw cannotOpen(location, e);
     }
+  }
+
+  static Failure cannotOpen(Location location, SqlFault cause) {
+    return new Failure("Cannot open " + location + ": " + cause.getMessage(), cause);
   }
 
   private static boolean isCurrent(Location location) {

@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.testing.Eventually;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -18,7 +21,7 @@ class BoundsTest {
   @ParameterizedTest
   @CsvSource({"false, 4", "true, 1"})
   void aQueueHolds4096(boolean writes, int threads) {
-    try (Database database = Database.open(TestDatabase.SQLITE.fresh())) {
+    try (Database database = Database.open(TestDatabase.SQLITE.fresh(), () -> 0)) {
       Function<Database.Work<Boolean>, CompletableFuture<Boolean>> submit =
           writes ? database::write : database::read;
       var busy = new AtomicInteger();
@@ -38,6 +41,37 @@ class BoundsTest {
       assertThatThrownBy(() -> Database.await(extra))
           .isInstanceOf(Unavailable.class)
           .hasMessageContaining("too busy");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false, 4", "true, 1"})
+  void workWaitsInAQueueForFiveSecondsAndIsThenNotRun(boolean writes, int threads) {
+    var nanos = new AtomicLong();
+    try (Database database = Database.open(TestDatabase.SQLITE.fresh(), nanos::get)) {
+      Function<Database.Work<Boolean>, CompletableFuture<Boolean>> submit =
+          writes ? database::write : database::read;
+      var busy = new AtomicInteger();
+      var release = new CompletableFuture<Boolean>();
+      var running =
+          IntStream.range(0, threads)
+              .mapToObj(i -> submit.apply(sql -> busy.incrementAndGet() > 0 && release.join()))
+              .toList();
+      Eventually.until("every thread is busy", () -> busy.get() == threads);
+
+      var ran = new AtomicBoolean();
+      CompletableFuture<Boolean> late = submit.apply(sql -> ran.getAndSet(true));
+      nanos.incrementAndGet();
+      CompletableFuture<Boolean> inTime = submit.apply(sql -> true);
+      nanos.addAndGet(Duration.ofSeconds(5).toNanos());
+      release.complete(true);
+
+      assertThat(running).allMatch(CompletableFuture::join);
+      assertThat(inTime.join()).isTrue();
+      assertThatThrownBy(() -> Database.await(late))
+          .isInstanceOf(Unavailable.class)
+          .hasMessageContaining("too busy");
+      assertThat(ran).isFalse();
     }
   }
 

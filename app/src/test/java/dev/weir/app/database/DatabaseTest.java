@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 class DatabaseTest {
   private static Database withNotes(Location location) {
-    Database database = Database.open(location);
+    Database database = Database.open(location, () -> 0);
     await(database.write(sql -> sql.update("CREATE TABLE notes (n BIGINT, note TEXT)")));
     return database;
   }
@@ -101,6 +101,18 @@ class DatabaseTest {
       assertThat(heardHere).contains("0");
       Eventually.until("the other node hears", () -> heardThere.equals(List.of("0")));
     }
+  }
+
+  @Test
+  void aDatabaseThatCannotHoldEveryLetterIsRefused() {
+    String uri = TestDatabase.newPostgresUri();
+    String name = uri.substring(uri.lastIndexOf('/') + 1);
+    try (Sql sql = Location.postgres(uri).connect()) {
+      sql.update("CREATE DATABASE " + name + "_latin ENCODING LATIN1 TEMPLATE template0");
+    }
+    assertThatThrownBy(() -> Database.open(Location.postgres(uri + "_latin")))
+        .isInstanceOf(BadInput.class)
+        .hasMessageContainingAll("has the encoding LATIN1", "createdb -E UTF8");
   }
 
   @Test

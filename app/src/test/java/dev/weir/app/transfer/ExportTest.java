@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.app.cli.Run;
 import dev.weir.app.database.Database;
 import dev.weir.app.database.Location;
+import dev.weir.app.database.TestDatabase;
 import dev.weir.app.links.Caller;
 import dev.weir.app.links.Edit;
 import dev.weir.app.links.LinkSettings;
@@ -15,6 +16,8 @@ import dev.weir.app.links.PortableLink;
 import dev.weir.app.links.Visitor;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -74,6 +77,30 @@ class ExportTest extends TransferCase {
   }
 
   @Test
+  void postgresTakesInAndGivesOutWhatSqliteDoes() {
+    importing("slug,url\nAb,https://example.com/1\naB,https://example.com/2\n");
+    String json = export("json");
+    String uri = TestDatabase.newPostgresUri();
+
+    // Neither of these may set up tables in what could be the wrong database.
+    assertThat(onPostgres(uri, json, "import", "-", "--dry-run").out())
+        .contains("Would add 15 links");
+    Run empty = onPostgres(uri, "", "export");
+    assertThat(empty.status()).isEqualTo(2);
+    assertThat(empty.err()).contains("holds no Weir data");
+
+    assertThat(onPostgres(uri, json, "import", "-").out()).contains("Added 15 links");
+    assertThat(onPostgres(uri, json, "import", "-").out()).contains("15 already there");
+    String more = "slug,url\nAB,https://example.com/3\nAb,https://example.com/4\n";
+    Run dry = onPostgres(uri, more, "import", "-", "--dry-run");
+    assertThat(dry.out()).contains("Would add 1 link", "1 not carried");
+    assertThat(dry.err()).contains(":3: Ab: ", "another destination");
+
+    assertThat(onPostgres(uri, "", "export", "--format=json").out()).isEqualTo(json);
+    assertThat(onPostgres(uri, "", "export").out()).isEqualTo(export("csv"));
+  }
+
+  @Test
   void noCellIsAFormulaInASpreadsheet() {
     assertThat(export("csv"))
         .contains(",'=1+1,'=,", ",''=1+1,", ",' +x,", ",'@a,", ",'-日本,", ",\"a;=b\",", ",'tis,");
@@ -84,6 +111,13 @@ class ExportTest extends TransferCase {
     Run run = Run.weir("links", "export", "--data", folder.resolve("dta"));
     assertThat(run.status()).isEqualTo(2);
     assertThat(run.out()).isEmpty();
+  }
+
+  private static Run onPostgres(String uri, String input, String... args) {
+    return Run.weirWith(
+        Map.of("WEIR_DATABASE", uri),
+        input.getBytes(UTF_8),
+        Stream.concat(Stream.of("links"), Stream.of(args)).toArray());
   }
 
   private Path copyBy(String format) {
