@@ -1,6 +1,7 @@
 package dev.weir.app.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.Weir;
 import dev.weir.app.server.Json;
@@ -13,11 +14,13 @@ import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -48,7 +51,9 @@ public final class Webhook implements Consumer<Alert>, AutoCloseable {
   private final URI url;
   private final WebhookSecret secret;
   private final String node;
-  private final Weir weir;
+  private final InstantSource clock;
+  private final Timer pauses;
+  private final Timer deadlines;
   private final LongAdder lost = new LongAdder();
   private final ThreadPoolExecutor sender =
       new ThreadPoolExecutor(
@@ -61,12 +66,29 @@ public final class Webhook implements Consumer<Alert>, AutoCloseable {
           (task, full) -> lost.increment());
   private @Nullable HttpClient client;
 
-  /** {@code weir} lends its clock. */
+  /** Gives a future that completes after a while, unless it is cancelled. */
+  interface Timer {
+    CompletableFuture<?> after(Duration wait);
+  }
+
+  /** {@code weir} lends its clock. A try is timed by the real one, as the network is. */
   public Webhook(URI url, WebhookSecret secret, String node, Weir weir) {
+    this(url, secret, node, weir.clock(), weir::delay, Webhook::inRealTime);
+  }
+
+  Webhook(
+      URI url,
+      WebhookSecret secret,
+      String node,
+      InstantSource clock,
+      Timer pauses,
+      Timer deadlines) {
     this.url = url;
     this.secret = secret;
     this.node = node;
-    this.weir = weir;
+    this.clock = clock;
+    this.pauses = pauses;
+    this.deadlines = deadlines;
   }
 
   @Override
@@ -108,7 +130,7 @@ public final class Webhook implements Consumer<Alert>, AutoCloseable {
           LOG.error("Gave up on sending the alert {}: {}.", alert.type(), failed.why);
           return;
         }
-        var pause = weir.delay(Duration.ofSeconds(1L << (attempt - 1)));
+        var pause = pauses.after(Duration.ofSeconds(1L << (attempt - 1)));
         if (attempt == 1) {
           LOG.warn("Could not send the alert {}: {}. Trying again.", alert.type(), failed.why);
         }
@@ -122,27 +144,42 @@ public final class Webhook implements Consumer<Alert>, AutoCloseable {
   private record Failed(String why, boolean forGood) {}
 
   private @Nullable Failed post(String id, String body) throws InterruptedException {
-    long now = weir.clock().instant().getEpochSecond();
+    long now = clock.instant().getEpochSecond();
     HttpRequest request =
         HttpRequest.newBuilder(url)
-            .timeout(TIMEOUT)
             .header("Content-Type", Json.TYPE)
             .header("webhook-id", id)
             .header("webhook-timestamp", Long.toString(now))
             .header("webhook-signature", secret.sign(id, now, body))
             .POST(BodyPublishers.ofString(body))
             .build();
+    HttpClient http = client();
+    CompletableFuture<?> deadline = deadlines.after(TIMEOUT);
+    // This completes with the head, so the body is never waited for.
+    var sent = http.sendAsync(request, BodyHandlers.ofInputStream());
     try {
-      // The timeout ends with the head, so the body is never waited for.
-      HttpResponse<InputStream> response = client().send(request, BodyHandlers.ofInputStream());
+      CompletableFuture.anyOf(sent, deadline).get();
+      if (!sent.isDone()) {
+        return new Failed("the webhook did not answer in time", false);
+      }
+      HttpResponse<InputStream> response = sent.get();
       response.body().close();
       int status = response.statusCode();
       return status / 100 == 2
           ? null
           : new Failed("the webhook answered " + status, FINAL.contains(status));
-    } catch (IOException e) {
-      return new Failed("no answer from the webhook (" + e.getClass().getSimpleName() + ")", false);
+    } catch (ExecutionException | IOException e) {
+      String kind = requireNonNullElse(e.getCause(), e).getClass().getSimpleName();
+      return new Failed("no answer from the webhook (" + kind + ")", false);
+    } finally {
+      deadline.cancel(false);
+      sent.cancel(true);
     }
+  }
+
+  private static CompletableFuture<?> inRealTime(Duration wait) {
+    return new CompletableFuture<>()
+        .completeOnTimeout(wait, wait.toMillis(), TimeUnit.MILLISECONDS);
   }
 
   private HttpClient client() {

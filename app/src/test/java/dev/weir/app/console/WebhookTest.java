@@ -17,7 +17,6 @@ import dev.weir.testing.RedisServer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
@@ -139,9 +138,9 @@ class WebhookTest {
   void aBadEditIsRetriedUnderOneIdAndItsRecoveryComesAfter() throws IOException {
     statuses.addAll(List.of(500, 503));
     try (Served weir = start()) {
-      Files.writeString(weir.policyFile(), "rules: {a: {limit: <!channel>}}");
+      weir.editPolicy("rules: {a: {limit: <!channel>}}");
       Eventually.until("the first try", () -> got.size() == 1);
-      Files.writeString(weir.policyFile(), POLICY);
+      weir.editPolicy(POLICY);
       Eventually.until("the reload", () -> weir.guard().reloadFailure().isEmpty());
       awaitDeliveries(weir, 4);
     }
@@ -161,8 +160,7 @@ class WebhookTest {
   @Test
   void aBadEditGivesAwayNoSecretOfThePolicy() throws IOException {
     try (Served weir = start()) {
-      Files.writeString(
-          weir.policyFile(),
+      weir.editPolicy(
           "callers: {lookup: {header: X-Key, url: 'app/whoami?token=hush'}}\n" + POLICY);
       Eventually.until("the alert", () -> got.size() == 1);
     }

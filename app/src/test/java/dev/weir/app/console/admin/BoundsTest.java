@@ -55,4 +55,30 @@ class BoundsTest {
     assertThat(step.callers()).hasSize(32);
     assertThat(step.routes()).hasSize(32);
   }
+
+  @Test
+  void aCallersNameAndARouteAreCutTo200Characters() {
+    ADMIN.served.guard().setPolicy(Policy.parse("rules: {shut: {limit: 0/s}}", "test"));
+    var traffic = new Traffic(ADMIN.served.clock());
+    ADMIN.served.guard().addObserver(traffic);
+
+    ADMIN.ask("GET", "/" + "r".repeat(200), "192.0.2.1", Identity.user("u".repeat(196)));
+
+    Traffic.Step step = traffic.steps().get(0);
+    assertThat(step.callers().get(0).getKey().key()).isEqualTo("user:" + "u".repeat(195));
+    assertThat(step.routes().get(0).getKey().route()).isEqualTo("/" + "r".repeat(199));
+  }
+
+  @Test
+  void adviceRestsOnEveryCallerUntilTheirPeaksFillTwoMebibytes() {
+    ADMIN.served.guard().setPolicy(Policy.parse("rules: {api: {limit: 5/min fixed}}", "test"));
+    int fit = 2 * 1024 * 1024 / 72; // The bytes of one caller's peak in a fixed window.
+    IntStream.range(0, fit)
+        .forEach(i -> ADMIN.ask("GET", "/", "192.0.2.1", Identity.user("u" + i)));
+    assertThat(Admin.rows(ADMIN.get("/admin/advice").at("/rules/0/limits"), "callers sampled"))
+        .containsExactly(fit + " false");
+
+    ADMIN.ask("GET", "/", "192.0.2.1", Identity.user("one more"));
+    assertThat(ADMIN.get("/admin/advice").at("/rules/0/limits/0/sampled").asBoolean()).isTrue();
+  }
 }

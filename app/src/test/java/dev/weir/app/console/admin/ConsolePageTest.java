@@ -9,7 +9,6 @@ import dev.weir.testing.Eventually;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +17,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
+import org.openqa.selenium.WebDriver;
+import org.openqa.selenium.WindowType;
 import org.openqa.selenium.interactions.Actions;
 
 class ConsolePageTest {
@@ -39,8 +40,13 @@ class ConsolePageTest {
 
   @AfterEach
   void stop() {
-    browser.desktop().dark(false).open("about:blank");
-    browser.complaints();
+    // A new tab, since the next node may get this one's port, and so find its token.
+    WebDriver driver = browser.driver();
+    String used = driver.getWindowHandle();
+    String fresh = driver.switchTo().newWindow(WindowType.TAB).getWindowHandle();
+    driver.switchTo().window(used).close();
+    driver.switchTo().window(fresh);
+    browser.desktop().dark(false).complaints();
     if (admin != null) {
       admin.close();
     }
@@ -160,7 +166,9 @@ class ConsolePageTest {
           """,
                   admin.served.adminUrl());
       assertThat(seen).isEqualTo(List.of("blocked", "blocked", "opaque", "opaque", "framed", "00"));
-      assertThat(browser.complaints()).anyMatch(complaint -> complaint.contains("frame-ancestors"));
+      Eventually.until(
+          "the frame is reported as blocked",
+          () -> browser.complaints().stream().anyMatch(said -> said.contains("frame-ancestors")));
     } finally {
       other.stop(0);
     }
@@ -187,7 +195,8 @@ class ConsolePageTest {
             "Emulation.setDeviceMetricsOverride",
             Map.of("width", 1200, "height", 990, "deviceScaleFactor", 1, "mobile", false));
     browser.screenshot("console-overview");
-    browser.find("#refused-callers button").click();
+    // Not a click, which would miss if a note appeared above and moved the button.
+    browser.find("#refused-callers button").sendKeys(Keys.ENTER);
     browser.awaitText("#standing", "Refusing");
     List<String> tooWide = new ArrayList<>();
     for (String view : List.of("caller", "advice", "keys", "links", "policy", "overview")) {
@@ -206,7 +215,7 @@ class ConsolePageTest {
     assertThat(tooWide).isEmpty();
     assertThat(browser.complaints()).isEmpty();
 
-    Files.writeString(admin.served.policyFile(), "rules: {reads: {limt: 5/min}}");
+    admin.served.editPolicy("rules: {reads: {limt: 5/min}}");
     browser.awaitText("#problems", "limt");
     browser.screenshot("console-bad-edit");
     admin.close();
