@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -50,11 +51,11 @@ class BoundsTest {
     try (Weir weir = Weir.builder().clock(clock).build()) {
       var lookups = new Lookups(weir, app);
       IntFunction<String> good = i -> "good" + i;
+      IntFunction<String> bad = i -> "bad" + i;
       assertThat(checksOf(lookups, good, MOST)).isEqualTo(MOST);
-      assertRemembersNoMore(lookups, i -> "bad" + i);
-      assertThat(checksOf(lookups, good, MOST)).isZero();
-      assertThat(checksOf(lookups, good, MOST + 1)).isEqualTo(1);
-      assertThat(checksOf(lookups, good, MOST + 1)).isPositive();
+      assertThat(checksOf(lookups, bad, MOST)).isEqualTo(MOST);
+      assertIsFull(lookups, bad);
+      assertIsFull(lookups, good);
     }
   }
 
@@ -71,7 +72,8 @@ class BoundsTest {
             .formatted(
                 Base64URL.encode("{\"alg\":\"RS256\"}"),
                 Base64URL.encode("{\"iss\":\"id\",\"aud\":\"api\",\"sub\":\"a\",\"exp\":4e9}"));
-    assertRemembersNoMore(tokens, i -> signed + i);
+    assertThat(checksOf(tokens, i -> signed + i, MOST)).isEqualTo(MOST);
+    assertIsFull(tokens, i -> signed + i);
   }
 
   @Test
@@ -88,11 +90,13 @@ class BoundsTest {
     assertThat(known.getIfPresent("regular")).isZero();
   }
 
-  /** At the cap none is checked twice, and with one more, some are. */
-  private void assertRemembersNoMore(Identifier identifier, IntFunction<String> credential) {
-    assertThat(checksOf(identifier, credential, MOST)).isEqualTo(MOST);
+  /** All that were presented are remembered, and one more pushes one out. */
+  private void assertIsFull(Identifier identifier, IntFunction<String> credential) {
     assertThat(checksOf(identifier, credential, MOST + 1)).isEqualTo(1);
-    assertThat(checksOf(identifier, credential, MOST + 1)).isPositive();
+    assertThat(
+            IntStream.rangeClosed(0, MOST)
+                .anyMatch(i -> checksOf(identifier, only -> credential.apply(MOST - i), 1) > 0))
+        .isTrue();
   }
 
   /** Presents so many credentials, and returns how many were checked. */

@@ -58,7 +58,7 @@ class HealthTest {
   @Test
   void aStoreThatIsDownShowsWithWhatItLetThroughAndWhatItDenied() {
     try (var redis = RedisServer.start();
-        var admin = new Admin(Admin.POLICY, "--redis", redis.uri(), "--redis-timeout", "5s")) {
+        var admin = new Admin(Admin.POLICY, "--redis", redis.uri(), "--redis-timeout", "4s")) {
       admin.visit(1, "/v1/x");
       assertThat(rows(admin.lookUp("127.0.0.1").path("allowances"), "rule limits/0/used"))
           .contains("reads 1");
