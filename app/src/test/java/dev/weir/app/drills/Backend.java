@@ -15,11 +15,13 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * An upstream that keeps up with a load, and misbehaves as the path asks: {@code /slow}, {@code
- * /drop}, {@code /cut}, {@code /stall} and {@code /endless}. Any other path is answered at once.
+ * /drop}, {@code /cut}, {@code /stall}, {@code /endless} and {@code /drip}. Any other path is
+ * answered at once.
  */
 final class Backend implements AutoCloseable {
   private static final int WORK_MILLIS = 5;
   private static final int GRACE_MILLIS = 200;
+  private static final int DRIP_MILLIS = 50;
   private static final Buffer BLOCK = Buffer.buffer(new byte[64 * 1024]);
 
   private final Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
@@ -66,6 +68,10 @@ final class Backend implements AutoCloseable {
     return peak.get();
   }
 
+  long dripping() {
+    return lingering.stream().filter(request -> request.path().equals("/drip")).count();
+  }
+
   private void answer(HttpServerRequest request) {
     HttpServerResponse response = request.response();
     switch (request.path()) {
@@ -77,6 +83,10 @@ final class Backend implements AutoCloseable {
         linger(request);
         pour(response.setChunked(true));
       }
+      case "/drip" -> {
+        linger(request);
+        drip(response.setChunked(true));
+      }
       default -> response.end("done");
     }
   }
@@ -87,6 +97,11 @@ final class Backend implements AutoCloseable {
 
   private static void pour(HttpServerResponse response) {
     response.write(BLOCK).onSuccess(sent -> pour(response));
+  }
+
+  /** Too slow to fill a buffer and too quick for a timeout, so only the client can end it. */
+  private void drip(HttpServerResponse response) {
+    response.write(".").onSuccess(sent -> vertx.setTimer(DRIP_MILLIS, timer -> drip(response)));
   }
 
   private void work(Runnable end) {

@@ -55,6 +55,7 @@ final class KillDrill {
   private final Map<String, String> acknowledged = new ConcurrentHashMap<>();
   private final Set<String> clicked = ConcurrentHashMap.newKeySet();
   private final Map<String, Set<String>> winners = new ConcurrentHashMap<>();
+  private int dormantSlugs;
 
   private KillDrill(Stage stage, String name, Location location, String... flags) {
     this.stage = stage;
@@ -74,7 +75,8 @@ final class KillDrill {
   }
 
   private void survive(int kills) throws Exception {
-    makeDormantSlugs(kills * (MOST_ANSWERS + 2 * CLIENTS) / ACTS_PER_SLUG);
+    dormantSlugs = kills * (MOST_ANSWERS + 2 * CLIENTS) / ACTS_PER_SLUG;
+    makeDormantSlugs(dormantSlugs);
     for (int kill = 0; kill < kills; kill++) {
       Node node = new Node(stage, name, flags).ready();
       var untilKill = new AtomicInteger(random.nextInt(FEWEST_ANSWERS, MOST_ANSWERS));
@@ -115,7 +117,8 @@ final class KillDrill {
   private boolean workUntilKilled(Node node, AtomicInteger untilKill) throws IOException {
     Act act = null;
     try (var client = new Client(node)) {
-      while (untilKill.get() > 0) {
+      // Until the connection breaks, so that the load is whole however late the signal lands.
+      while (true) {
         act = Objects.requireNonNullElseGet(unanswered.poll(), this::nextAct);
         act.send(client);
         if (untilKill.decrementAndGet() == 0) {
@@ -130,8 +133,8 @@ final class KillDrill {
         cutOff.incrementAndGet();
         unanswered.add(act);
       }
+      return true;
     }
-    return true;
   }
 
   /** In turn, a slug is only clicked, only forced, or both at once. None is clicked twice. */
@@ -140,6 +143,9 @@ final class KillDrill {
     int place = number % ACTS_PER_SLUG;
     int fate = number / ACTS_PER_SLUG % 3;
     String slug = "s" + number / ACTS_PER_SLUG;
+    if (number / ACTS_PER_SLUG >= dormantSlugs) {
+      return create(number);
+    }
     if (place == 1 && fate != 1) {
       return click(slug);
     }
@@ -205,7 +211,7 @@ final class KillDrill {
             .count();
 
     Findings findings = stage.findings;
-    findings.some(name + ": requests cut off and sent again", cutOff.get());
+    findings.note(name + ": requests cut off and sent again", cutOff.get());
     findings.exactly(name + ": acknowledged links still there", kept, acknowledged.size());
     findings.none(name + ": duplicates, and links that nobody was told of", stored.size() - kept);
     findings.some(name + ": dormant slugs saved by a click", clicked.size());

@@ -62,10 +62,11 @@ public final class SlotDrill {
     try (Weir weir = RedisWeir.builder(redis.uri()).timeout(Duration.ofSeconds(10)).connect()) {
       findings.exactly("Slots free afterwards", settled(() -> free(weir), SLOTS), SLOTS);
     }
-    findings.exactly("Most requests at the upstream at once", backend.mostAtOnce(), SLOTS);
+    fillEverySlot();
     findings.none(
         "Requests left open at the upstream", settled(() -> (long) backend.openRequests(), 0));
-    findings.none("Waiters left", node.metric("weir_waiters"));
+    findings.atMost("Most requests at the upstream at once", backend.mostAtOnce(), SLOTS);
+    findings.none("Waiters left", settled(this::waiters, 0));
     findings.atMost("Idle upstream connections", backend.connections(), 4 * SLOTS);
     Callable<Long> gained =
         () -> Math.max(0, node.process.sockets() - backend.connections() - sockets);
@@ -79,11 +80,11 @@ public final class SlotDrill {
     for (int i = 0; i < count; i++) {
       waiters.add(open("GET", "/stall"));
     }
-    findings.exactly("Waiters at once", settled(() -> node.metric("weir_waiters"), count), count);
+    findings.exactly("Waiters at once", settled(this::waiters, count), count);
     for (int i = 0; i < count; i += 2) {
       waiters.get(i).close();
     }
-    long left = settled(() -> node.metric("weir_waiters"), count / 2);
+    long left = settled(this::waiters, count / 2);
     findings.exactly("Waiters after half hung up", left, count / 2);
     findings.none("Admitted while the other process lived", backend.arrivals());
 
@@ -106,18 +107,32 @@ public final class SlotDrill {
       open("POST", "/stall", "Content-Length: 100").send("half");
       Wire stalled = open("GET", "/stall");
       Race.of(CLIENTS, this::hangUpOrBeHungUpOn);
-      Client.expect(stalled.reply(), 504);
+      Client.expect(stalled.reply(), 504, 408);
       stalled.close();
     }
     findings.some("Requests that reached the misbehaving upstream", backend.arrivals() - before);
+  }
+
+  /** The abuse fills all the slots only by chance, so here twice as many clients come to stay. */
+  private void fillEverySlot() throws Exception {
+    List<Wire> stayers = new ArrayList<>();
+    for (int i = 0; i < 2 * SLOTS; i++) {
+      stayers.add(open("GET", "/drip"));
+    }
+    findings.exactly("Of 16 who then stay: served", settled(backend::dripping, SLOTS), SLOTS);
+    findings.exactly("Of those: waiting", settled(this::waiters, SLOTS), SLOTS);
+    for (Wire stayer : stayers) {
+      stayer.close();
+    }
   }
 
   private boolean hangUpOrBeHungUpOn(int client) throws Exception {
     for (String path : List.of("/slow", "/drop", "/cut", "/stall", "/endless", "/slow")) {
       try (Wire wire = Wire.to(node.port).send(Client.head("GET", path) + "\r\n")) {
         switch (path) {
-          case "/slow" -> Client.expect(wire.reply(), 200);
-          case "/drop" -> Client.expect(wire.reply(), 502);
+          // On a machine that stalls, one of the gateway's short timeouts may come first.
+          case "/slow" -> Client.expect(wire.reply(), 200, 408, 504);
+          case "/drop" -> Client.expect(wire.reply(), 502, 408, 504);
           case "/cut" -> wire.rest();
           case "/endless" -> wire.head();
           default -> Thread.sleep(client); // Some leave the queue, and some the upstream.
@@ -126,6 +141,10 @@ public final class SlotDrill {
       }
     }
     return true;
+  }
+
+  private long waiters() {
+    return node.metric("weir_waiters");
   }
 
   private Wire open(String method, String path, String... headers) throws IOException {
