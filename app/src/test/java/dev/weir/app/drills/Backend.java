@@ -8,8 +8,10 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
-import java.util.List;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -27,8 +29,9 @@ final class Backend implements AutoCloseable {
   private final Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
   private final int port = Ports.free();
   private final AtomicInteger connections = new AtomicInteger();
-  private final AtomicInteger working = new AtomicInteger();
-  private final Set<HttpServerRequest> lingering = ConcurrentHashMap.newKeySet();
+  private final Set<HttpServerRequest> open = ConcurrentHashMap.newKeySet();
+  // Only the event loop uses it.
+  private final Set<HttpServerRequest> abandoned = Collections.newSetFromMap(new WeakHashMap<>());
   private final AtomicInteger arrivals = new AtomicInteger();
   private final AtomicInteger peak = new AtomicInteger();
 
@@ -55,13 +58,13 @@ final class Backend implements AutoCloseable {
     return connections.get();
   }
 
-  /** This and the two below count only the paths that misbehave. */
+  /** This and the three below count only the paths that misbehave. */
   int arrivals() {
     return arrivals.get();
   }
 
   int openRequests() {
-    return working.get() + lingering.size();
+    return open.size();
   }
 
   int mostAtOnce() {
@@ -69,22 +72,23 @@ final class Backend implements AutoCloseable {
   }
 
   long dripping() {
-    return lingering.stream().filter(request -> request.path().equals("/drip")).count();
+    return open.stream().filter(request -> request.path().equals("/drip")).count();
   }
 
   private void answer(HttpServerRequest request) {
     HttpServerResponse response = request.response();
     switch (request.path()) {
-      case "/slow" -> work(() -> response.end("done"));
-      case "/drop" -> work(() -> request.connection().close());
-      case "/cut" -> work(() -> begin(response).onComplete(sent -> request.connection().close()));
-      case "/stall" -> linger(request);
+      case "/slow" -> work(request, () -> response.end("done"));
+      case "/drop" -> work(request, () -> request.connection().close());
+      case "/cut" ->
+          work(request, () -> begin(response).onComplete(sent -> request.connection().close()));
+      case "/stall" -> receive(request);
       case "/endless" -> {
-        linger(request);
+        receive(request);
         pour(response.setChunked(true));
       }
       case "/drip" -> {
-        linger(request);
+        receive(request);
         drip(response.setChunked(true));
       }
       default -> response.end("done");
@@ -104,36 +108,38 @@ final class Backend implements AutoCloseable {
     response.write(".").onSuccess(sent -> vertx.setTimer(DRIP_MILLIS, timer -> drip(response)));
   }
 
-  private void work(Runnable end) {
-    working.incrementAndGet();
-    measure();
+  private void work(HttpServerRequest request, Runnable end) {
+    receive(request);
     vertx.setTimer(
         WORK_MILLIS,
         timer -> {
-          working.decrementAndGet();
-          end.run();
+          if (open.remove(request)) {
+            end.run();
+          }
         });
-  }
-
-  private void linger(HttpServerRequest request) {
-    lingering.add(request);
-    request.response().closeHandler(closed -> lingering.remove(request));
-    measure();
   }
 
   /**
    * The news that the gateway closed one connection may come after its next request on another. So
-   * a lingering request counts only if it is still open a moment later.
+   * the requests that are open now count only if a moment later it has not hung up on them.
    */
-  private void measure() {
+  private void receive(HttpServerRequest request) {
     arrivals.incrementAndGet();
-    int certain = working.get();
-    List<HttpServerRequest> open = List.copyOf(lingering);
+    open.add(request);
+    request
+        .response()
+        .closeHandler(
+            closed -> {
+              if (open.remove(request)) {
+                abandoned.add(request);
+              }
+            });
+    Set<HttpServerRequest> together = new HashSet<>(open);
     vertx.setTimer(
         GRACE_MILLIS,
         timer -> {
-          int still = (int) open.stream().filter(lingering::contains).count();
-          peak.accumulateAndGet(certain + still, Math::max);
+          together.removeIf(abandoned::contains);
+          peak.accumulateAndGet(together.size(), Math::max);
         });
   }
 
