@@ -35,6 +35,11 @@ final class Bench implements AutoCloseable {
 
   /** Starts {@code weir serve} on one event loop, with its defaults otherwise. */
   String weir(String data, String policy, String... flags) throws IOException {
+    return weir(List.of(), data, policy, flags);
+  }
+
+  String weir(List<String> javaOptions, String data, String policy, String... flags)
+      throws IOException {
     int port = Ports.free();
     List<String> command =
         weirCommand(
@@ -42,6 +47,7 @@ final class Bench implements AutoCloseable {
     command.addAll(
         List.of("--data", folder.resolve(data).toString(), "--policy", write(policy).toString()));
     command.addAll(List.of(flags));
+    command.addAll(1, javaOptions);
     return start(port, command);
   }
 

@@ -10,6 +10,7 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /** Links on SQLite, through the command's own REST API. */
@@ -18,6 +19,10 @@ final class Storage {
   private static final String NEW_LINK =
       "string.format('{\"destination_url\": \"https://example.com/%.0f\"%s}', n, ";
   private static final int USUAL = 100_000;
+  private static final int GROWTH_WARM_UP_SECONDS = 20;
+
+  /** Its cache holds about 20,000 links, so at either size most visits read the database. */
+  private static final List<String> SMALL_HEAP = List.of("-Xmx128m");
 
   private Storage() {}
 
@@ -47,8 +52,8 @@ final class Storage {
       Map<String, Wrk> large = loads(bench, 10 * USUAL);
       for (Map.Entry<String, Wrk> work : small.entrySet()) {
         Wrk grown = large.getOrDefault(work.getKey(), work.getValue());
-        grown.warmedFor(5);
-        work.getValue().warmedFor(5);
+        grown.warmedFor(GROWTH_WARM_UP_SECONDS);
+        work.getValue().warmedFor(GROWTH_WARM_UP_SECONDS);
         new Turns()
             .add("large", () -> grown.rate(2))
             .add("100,000 links", () -> work.getValue().rate(2))
@@ -73,9 +78,11 @@ final class Storage {
             bench,
             weir,
             "wrk.format('GET', '/s' .. math.random(10000) * " + (links / 10_001) + ")"));
+    String toAny = "wrk.format('GET', '/s' .. math.random(" + links + "))";
+    loads.put("redirect to any", Wrk.scripted(bench, weir, toAny));
     loads.put(
-        "redirect to any",
-        Wrk.scripted(bench, weir, "wrk.format('GET', '/s' .. math.random(" + links + "))"));
+        "redirect to any, with a small cache",
+        Wrk.scripted(bench, bench.weir(SMALL_HEAP, data, Bench.policy("")), toAny));
     loads.put("list", Wrk.scripted(bench, weir, asOwner.formatted("'")));
     loads.put(
         "search",
