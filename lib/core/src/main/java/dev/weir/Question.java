@@ -18,9 +18,6 @@ import org.jspecify.annotations.Nullable;
  * A claim under the limits of this moment: the operation for a store, and the reading of its reply.
  */
 final class Question {
-  /** Whether waiting could ever let the claim pass. */
-  final boolean reachable;
-
   private final List<Claim.Item> items;
   private final List<Allowance> allowances;
   private final boolean asks;
@@ -46,7 +43,6 @@ final class Question {
       reachable &= allowance.canEverAdmit(cost);
       slots |= holdSlots && part.hasSlots();
     }
-    this.reachable = reachable;
     long slot = slots && reachable ? ThreadLocalRandom.current().nextLong(1, 1L << 53) : 0;
     this.op = new Op(asks && !reachable ? Verb.PEEK : verb, parts, slot);
   }

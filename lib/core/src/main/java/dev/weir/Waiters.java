@@ -62,8 +62,7 @@ final class Waiters {
     waiter.arrival = arrivals.incrementAndGet();
     long asked = time.now();
     waiter.deadline = asked + maxWait;
-    boolean mayQueue = !lines.isEmpty() && new Question(Verb.PEEK, claim, false).reachable;
-    Line busy = mayQueue ? anyLine(waiter) : null;
+    Line busy = !lines.isEmpty() && canEverPass(claim) ? anyLine(waiter) : null;
     if (busy != null) {
       serial.execute(() -> enter(waiter, busy));
       return waiter.permit;
@@ -292,6 +291,15 @@ final class Waiters {
       }
     }
     return null;
+  }
+
+  private static boolean canEverPass(Claim claim) {
+    for (Claim.Item item : claim.items) {
+      if (!item.limiter().allowance(item.plan()).canEverAdmit(item.cost())) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private static boolean isWorthWaiting(Waiter waiter, Decision decision, long now) {
