@@ -3,7 +3,7 @@ package dev.weir.app.server;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.weir.app.Causes;
+import dev.weir.Causes;
 import dev.weir.http.Problem;
 import dev.weir.http.Request;
 import dev.weir.http.Verdict;
@@ -305,11 +305,7 @@ public final class Exchange {
       return;
     }
     verdict = given;
-    try {
-      then.accept(given);
-    } catch (RuntimeException e) {
-      fail(e);
-    }
+    then.accept(given);
   }
 
   private void send(int status, Buffer bytes) {
