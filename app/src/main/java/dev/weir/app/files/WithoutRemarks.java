@@ -6,6 +6,9 @@ import java.io.Reader;
 /**
  * JSON with spaces in place of each line that is a {@code #} comment or the fence around something
  * pasted. Places in the text stay as they were, for messages.
+ *
+ * <p>A line of JSON may be of any length, so this cannot ask {@link CellText#isRemark}. It goes by
+ * a first character that JSON never has there, and leaves {@code //} to the parser.
  */
 final class WithoutRemarks extends Reader {
   private final Reader text;
