@@ -1,12 +1,13 @@
 package dev.weir.app.cli;
 
+import dev.weir.Causes;
 import dev.weir.app.BadInput;
-import dev.weir.app.Causes;
 import dev.weir.app.Failure;
 import dev.weir.app.Nearest;
 import dev.weir.app.database.Unavailable;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
@@ -52,6 +53,9 @@ final class Errors {
 
   static int report(Throwable thrown, PrintWriter err) {
     Throwable cause = Causes.unwrap(thrown);
+    if (cause instanceof UncheckedIOException carried && carried.getCause() != null) {
+      cause = carried.getCause();
+    }
     LoggerFactory.getLogger(Errors.class).debug("The command ended", thrown);
     print(err, describe(cause));
     boolean badInput =

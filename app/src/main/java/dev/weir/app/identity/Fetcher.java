@@ -1,6 +1,6 @@
 package dev.weir.app.identity;
 
-import dev.weir.app.Causes;
+import dev.weir.Causes;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.weir.app.identity;
 
-import dev.weir.app.Causes;
+import dev.weir.Causes;
 import dev.weir.app.database.Database;
 import dev.weir.app.database.Row;
 import dev.weir.app.database.Sql;

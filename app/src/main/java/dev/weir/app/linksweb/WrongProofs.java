@@ -1,9 +1,9 @@
 package dev.weir.app.linksweb;
 
+import dev.weir.Causes;
 import dev.weir.Claim;
 import dev.weir.Decision;
 import dev.weir.Limiter;
-import dev.weir.app.Causes;
 import dev.weir.app.links.LinkException;
 import dev.weir.app.server.Rejection;
 import dev.weir.http.Caller;

@@ -1,7 +1,7 @@
 package dev.weir.client;
 
+import dev.weir.Causes;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -35,8 +35,7 @@ final class Steps<T extends @Nullable Object> {
     step.whenComplete(
         (value, failure) -> {
           try {
-            boolean wrapped = failure instanceof CompletionException && failure.getCause() != null;
-            next.accept(value, wrapped ? failure.getCause() : failure);
+            next.accept(value, failure == null ? null : Causes.unwrap(failure));
           } catch (RuntimeException | Error e) {
             result.completeExceptionally(e);
           }

@@ -1,9 +1,9 @@
 package dev.weir.http;
 
+import dev.weir.Causes;
 import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
@@ -56,10 +56,7 @@ final class Observers {
   }
 
   void identifierFailed(Throwable failure) {
-    Throwable cause =
-        failure instanceof CompletionException && failure.getCause() != null
-            ? failure.getCause()
-            : failure;
+    Throwable cause = Causes.unwrap(failure);
     if (isNew("identifier " + cause.getClass())) {
       LOG.log(Level.ERROR, "A credential could not be checked, so its request got 503: " + cause);
     }

@@ -1,9 +1,9 @@
 package dev.weir.redis;
 
+import dev.weir.Causes;
 import dev.weir.store.StoreException;
 import io.lettuce.core.RedisCommandExecutionException;
 import java.util.List;
-import java.util.concurrent.CompletionException;
 
 /** Reads what Lettuce throws. */
 final class Failures {
@@ -14,10 +14,7 @@ final class Failures {
   private Failures() {}
 
   static StoreException of(Throwable thrown) {
-    Throwable failure = thrown;
-    while (failure instanceof CompletionException && failure.getCause() != null) {
-      failure = failure.getCause();
-    }
+    Throwable failure = Causes.unwrap(thrown);
     if (failure instanceof StoreException known) {
       return known;
     }
