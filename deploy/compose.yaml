@@ -6,6 +6,7 @@ x-node: &node
   restart: unless-stopped
   stop_grace_period: 30s
   mem_limit: 1g
+  ulimits: {nofile: 65536} # --max-connections follows this.
   environment:
     WEIR_POLICY: /etc/weir/policy.yaml
     WEIR_PUBLIC_URL: ${WEIR_PUBLIC_URL:-http://localhost:8080}

@@ -99,3 +99,13 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, instance: a}
             exp_annotations: {summary: "a could not deliver to its alert webhook."}
+  - interval: 1m
+    input_series:
+      - {series: 'weir_connections_refused_total{instance="a"}', values: 0x27 40x3}
+      - {series: 'weir_connections_refused_total{instance="b"}', values: 0x5 40x25}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: WeirOutOfConnections
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations: {summary: "a is refusing new clients. Raise --max-connections, or add a node."}

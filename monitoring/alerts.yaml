@@ -39,6 +39,12 @@ groups:
         annotations:
           summary: "Rule {{ $labels.rule }} refuses {{ $value | humanizePercentage }} of its requests."
 
+      - alert: WeirOutOfConnections
+        expr: rate(weir_connections_refused_total[5m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} is refusing new clients. Raise --max-connections, or add a node."
+
       - alert: WeirEvictingKeys
         expr: rate(weir_store_evictions_total[5m]) > 0
         for: 10m

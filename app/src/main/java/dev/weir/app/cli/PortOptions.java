@@ -12,11 +12,15 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Option;
 
 /** Where the server listens, whom it lets in, and how it stops. */
 final class PortOptions {
   private static final int MOST_LOOPS = 256;
+
+  /** Containers allow a million files or more, and memory would run out before those did. */
+  private static final int MOST_BY_DEFAULT = 100_000;
 
   @Option(
       names = "--port",
@@ -77,6 +81,13 @@ final class PortOptions {
   private int loops = Math.min(Runtime.getRuntime().availableProcessors(), MOST_LOOPS);
 
   @Option(
+      names = "--max-connections",
+      paramLabel = "N",
+      description =
+          "The most clients on the public port at once. Default: as many as the limit of open files allows, up to 100000.")
+  private @Nullable Integer maxConnections;
+
+  @Option(
       names = "--client-timeout",
       paramLabel = "TIME",
       converter = Flags.Span.class,
@@ -98,7 +109,7 @@ final class PortOptions {
   private Duration drainTimeout = Duration.ofSeconds(20);
 
   /** A server whose ports are not open yet. */
-  Server server() {
+  Server server(boolean gateway) {
     if (loops < 1 || loops > MOST_LOOPS) {
       throw new BadInput("--event-loops must be from 1 to " + MOST_LOOPS + ", not " + loops + ".");
     }
@@ -109,7 +120,34 @@ final class PortOptions {
       throw new BadInput("--tls-cert and --tls-key go together. Give both.");
     }
     return new Server(
-        loops, new Port("--port", bind, port), new Port("--admin-port", adminBind, adminPort));
+        loops,
+        connectionCap(OpenFiles.ofThisProcess(), gateway),
+        new Port("--port", bind, port),
+        new Port("--admin-port", adminBind, adminPort));
+  }
+
+  int connectionCap(OpenFiles files, boolean gateway) {
+    long fit = files.clients(loops, gateway);
+    if (maxConnections == null) {
+      if (fit == 0) {
+        throw new BadInput(
+            "The limit of %d open files leaves no room for clients. Raise it (ulimit -n, or LimitNOFILE in systemd), or set --max-connections."
+                .formatted(files.limit()));
+      }
+      return (int) Math.min(fit, MOST_BY_DEFAULT);
+    }
+    if (maxConnections < 1) {
+      throw new BadInput("--max-connections must be at least 1, not " + maxConnections + ".");
+    }
+    if (maxConnections > fit) {
+      LoggerFactory.getLogger(PortOptions.class)
+          .warn(
+              "--max-connections is {}, but the limit of {} open files is safe for only {}. Raise it (ulimit -n, or LimitNOFILE in systemd).",
+              maxConnections,
+              files.limit(),
+              fit);
+    }
+    return maxConnections;
   }
 
   AdminAccess adminAccess(Secrets secrets) {

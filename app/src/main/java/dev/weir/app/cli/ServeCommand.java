@@ -103,7 +103,7 @@ final class ServeCommand implements Callable<Integer> {
   private Node assemble(Weir.Builder settings) {
     Map<String, String> environment = Main.environment(spec);
     Path data = storage.folder();
-    Server server = ports.server();
+    Server server = ports.server(gateway.isOn());
     try {
       AdminAccess access = ports.adminAccess(new Secrets(environment, data));
       return new Node(server, store.open(settings), access, environment, data, gateway.isOn());

@@ -60,6 +60,7 @@ final class WatchOptions {
   Watch install(Node node, @Nullable Answers upstream) {
     Metrics metrics = node.own(new Metrics(node.vertx(), node.guard()));
     node.adminRoutes().get("/metrics", node.adminAccess().peers(metrics));
+    metrics.watch(node.server().door());
     if (upstream != null) {
       new UpstreamMetrics(upstream.api(), upstream::calls, upstream::refusals)
           .bindTo(metrics.registry());

@@ -1,5 +1,6 @@
 package dev.weir.app.console;
 
+import dev.weir.app.server.Door;
 import dev.weir.app.server.Exchange;
 import dev.weir.app.server.Route;
 import dev.weir.http.Guard;
@@ -51,6 +52,17 @@ public final class Metrics implements Route, AutoCloseable {
     Gauge.builder(name, () -> value.getAsBoolean() ? 1 : 0)
         .description(description)
         .register(registry);
+  }
+
+  /** Reports the public port's connections. */
+  public void watch(Door door) {
+    Gauge.builder("weir.connections.open", door::admitted)
+        .description("Clients connected to the public port")
+        .register(registry);
+    Gauge.builder("weir.connections.limit", door::limit)
+        .description("The most clients that the public port takes at once")
+        .register(registry);
+    count("weir.connections.refused", "Clients refused for lack of room", door::refused);
   }
 
   @Override

@@ -1,8 +1,5 @@
 package dev.weir.app.server;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.weir.http.Problem;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -146,13 +143,8 @@ final class Connection extends ChannelInboundHandlerAdapter {
     context.fireChannelInactive();
   }
 
-  /** There is no request to answer yet, so the response is written by hand. */
   private void refuseHead() {
-    Problem problem = loop.stalled();
-    var response = new StringBuilder("HTTP/1.1 408 Request Timeout\r\nConnection: close\r\n");
-    problem.writeHeaders((name, value) -> response.append(name + ": " + value + "\r\n"));
-    response.append("Content-Length: " + problem.body().getBytes(UTF_8).length + "\r\n\r\n");
-    channel.write(Unpooled.copiedBuffer(response.append(problem.body()), UTF_8));
+    channel.write(Unpooled.wrappedBuffer(Unasked.response(loop.stalled())));
     abort();
   }
 

@@ -3,6 +3,7 @@ package dev.weir.app.server;
 import dev.weir.app.Failure;
 import dev.weir.http.Problem;
 import dev.weir.http.Verdict;
+import io.netty.channel.Channel;
 import io.netty.handler.codec.DateFormatter;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
@@ -116,10 +117,15 @@ final class Loop extends VerticleBase {
   }
 
   private void accept(HttpConnection http) {
-    connections.put(http, new Connection(http, this));
     http.exceptionHandler(thrown -> LOG.debug("A client's connection failed.", thrown));
+    Channel channel = ((ConnectionBase) http).channel();
+    if (Door.isRefused(channel)) {
+      TurnedAway.addTo(channel);
+      return;
+    }
+    connections.put(http, new Connection(http, this));
     // Vert.x's close handler is lost when a connection becomes a WebSocket.
-    ((ConnectionBase) http).channel().closeFuture().addListener(done -> connections.remove(http));
+    channel.closeFuture().addListener(done -> connections.remove(http));
   }
 
   private void checkConnections() {

@@ -6,6 +6,8 @@ import io.vertx.core.Future;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
 import java.net.URI;
 import org.jspecify.annotations.Nullable;
 
@@ -59,6 +61,15 @@ public final class Port {
 
   @Nullable Guard guard() {
     return guard;
+  }
+
+  /** Whether a listening socket is this port's. One on 0.0.0.0 may give its address as ::. */
+  boolean isAt(SocketAddress local) {
+    return local instanceof InetSocketAddress at
+        && at.getPort() == number
+        && (address.isAnyLocalAddress()
+            ? at.getAddress().isAnyLocalAddress()
+            : at.getAddress().equals(address));
   }
 
   HttpServerOptions options() {

@@ -21,23 +21,29 @@ public final class Server implements AutoCloseable {
   private final int loopCount;
   private final Port publicPort;
   private final Port adminPort;
+  private final Door door;
   private final List<Loop> loops = new ArrayList<>();
   private final Map<String, BooleanSupplier> conditions = new LinkedHashMap<>();
   private volatile boolean leaving;
 
-  public Server(int loopCount, Port publicPort, Port adminPort) {
+  /** Only the public port has a cap on connections. */
+  public Server(int loopCount, int maxConnections, Port publicPort, Port adminPort) {
+    this.door = new Door(maxConnections);
     this.loopCount = loopCount;
     this.publicPort = publicPort;
     this.adminPort = adminPort;
+    var options =
+        new VertxOptions()
+            .setEventLoopPoolSize(loopCount)
+            .setFileSystemOptions(
+                new FileSystemOptions()
+                    .setClassPathResolvingEnabled(false)
+                    .setFileCachingEnabled(false));
     this.vertx =
-        Vertx.vertx(
-            new VertxOptions()
-                .setEventLoopPoolSize(loopCount)
-                .setPreferNativeTransport(true)
-                .setFileSystemOptions(
-                    new FileSystemOptions()
-                        .setClassPathResolvingEnabled(false)
-                        .setFileCachingEnabled(false)));
+        Vertx.builder()
+            .with(options)
+            .withTransport(new Acceptor(publicPort, door).transport())
+            .build();
     adminPort
         .routes()
         .get("/healthz", exchange -> exchange.send(200, "text/plain", "ok\n"))
@@ -54,6 +60,10 @@ public final class Server implements AutoCloseable {
 
   public Port adminPort() {
     return adminPort;
+  }
+
+  public Door door() {
+    return door;
   }
 
   /** Adds a condition of {@code /readyz}. It is asked on an event loop. */

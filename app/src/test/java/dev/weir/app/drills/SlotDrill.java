@@ -42,6 +42,7 @@ public final class SlotDrill {
             "--policy=" + stage.policy(POLICY),
             "--redis=" + redis.uri(),
             "--redis-timeout=10s", // A store failure would let requests pass uncounted.
+            "--max-connections=11000", // The default allows for an upstream socket for each.
             "--client-timeout=500ms",
             "--upstream-timeout=1s");
   }

@@ -16,7 +16,8 @@ final class Rig {
 
   static Server start(Duration clientTimeout, Consumer<Routes> routes) {
     InetAddress loopback = InetAddress.getLoopbackAddress();
-    var server = new Server(1, new Port("--port", loopback, 0), new Port("--admin", loopback, 0));
+    var server =
+        new Server(1, 1000, new Port("--port", loopback, 0), new Port("--admin", loopback, 0));
     routes.accept(server.publicPort().routes());
     server.start(clientTimeout, InstantSource.system());
     return server;
