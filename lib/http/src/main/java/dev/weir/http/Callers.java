@@ -108,7 +108,7 @@ final class Callers {
   }
 
   String counted(@Nullable Address client, Request request) {
-    return client == null ? request.peer() : counted(client);
+    return client == null ? HeaderText.decode(request.peer()) : counted(client);
   }
 
   /** One household has a whole IPv6 prefix, so the prefix is what is counted. */
@@ -146,7 +146,7 @@ final class Callers {
   /** A proxy that adds a line, instead of replacing the client's, adds it last. */
   private static String last(Request request, String name) {
     List<String> lines = request.headers(name);
-    return lines.isEmpty() ? "" : lines.get(lines.size() - 1).strip();
+    return lines.isEmpty() ? "" : HeaderText.decode(lines.get(lines.size() - 1)).strip();
   }
 
   private static String forwardedFor(String element) {

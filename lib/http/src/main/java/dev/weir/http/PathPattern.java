@@ -1,5 +1,8 @@
 package dev.weir.http;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -78,10 +81,17 @@ record PathPattern(
     if (part.matches(":\\w+")) {
       throw wrong(text, "Write {" + part.substring(1) + "} for " + part + ".");
     }
-    if (part.matches("(?s).*[*{}].*|\\.\\.?")) {
+    // As in Flask and Django, where a converter may come first: <int:id>.
+    if (part.matches("<(\\w+:)?[\\w-]+>")) {
+      String name = part.substring(Math.max(1, part.indexOf(':') + 1), part.length() - 1);
+      throw wrong(
+          text,
+          "Write %s for %s.".formatted(part.startsWith("<path:") ? "**" : "{" + name + "}", part));
+    }
+    if (part.matches("(?s).*[*{}<>].*|\\.\\.?")) {
       throw wrong(text, "A segment is plain text, *, {name} or a final **, as in /v1/*/files/**.");
     }
-    return Target.decode(part).toLowerCase(Locale.ROOT);
+    return Target.decode(new String(part.getBytes(UTF_8), ISO_8859_1)).toLowerCase(Locale.ROOT);
   }
 
   private static IllegalArgumentException wrong(String text, String fix) {

@@ -86,7 +86,7 @@ record Per(Source source, String name, boolean secret) {
       case TENANT -> caller.tenant() == null ? caller.key() : "tenant:" + caller.tenant();
       case IP -> caller.addressKey();
       case ALL -> "all";
-      case HEADER -> named(request.headers(name), caller);
+      case HEADER -> named(decoded(request.headers(name)), caller);
       case QUERY -> named(Target.query(request.target(), name), caller);
       case PATH -> {
         Integer position = match == null ? null : match.pattern().variables().get(name);
@@ -95,6 +95,14 @@ record Per(Source source, String name, boolean secret) {
             caller);
       }
     };
+  }
+
+  private static List<String> decoded(List<String> lines) {
+    if (lines.size() != 1) {
+      return lines.stream().map(HeaderText::decode).toList();
+    }
+    String text = HeaderText.decode(lines.get(0));
+    return text.equals(lines.get(0)) ? lines : List.of(text);
   }
 
   /** Two values that differ count as none, since the app may read either and one can be a decoy. */

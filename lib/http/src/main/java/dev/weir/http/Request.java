@@ -15,7 +15,10 @@ public interface Request {
   /** The address of the other end of the connection. Any other name is counted like an address. */
   String peer();
 
-  /** Every line of a header, in order. The name is matched in any case. */
+  /**
+   * Every line of a header, in order. The name is matched in any case. A line may be text, or a
+   * character for each byte, as servers give it.
+   */
   List<String> headers(String name);
 
   /** The first line of a header. */

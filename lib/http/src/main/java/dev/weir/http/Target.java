@@ -1,5 +1,6 @@
 package dev.weir.http;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.ArrayList;
@@ -27,7 +28,7 @@ final class Target {
     if (path.indexOf('%') < 0 && path.indexOf('\\') < 0) {
       return List.of(segments);
     }
-    List<String> divided = segments(decode(path).replace('\\', '/'), false);
+    List<String> divided = segments(unescape(path).replace('\\', '/'), false);
     return divided.equals(segments) ? List.of(segments) : List.of(divided, segments);
   }
 
@@ -56,12 +57,20 @@ final class Target {
     return host.endsWith(".") ? host.substring(0, host.length() - 1) : host;
   }
 
-  /** Undoes percent-encoding. A percent sign that starts no escape stands for itself. */
-  static String decode(String text) {
+  /** The text of one segment or query value, whether its bytes came escaped or bare. */
+  static String decode(String sent) {
+    return HeaderText.decode(unescape(sent));
+  }
+
+  /**
+   * Undoes percent-encoding, and gives a character for each byte. A percent sign that starts no
+   * escape stands for itself.
+   */
+  private static String unescape(String text) {
     if (text.indexOf('%') < 0) {
       return text;
     }
-    byte[] bytes = text.getBytes(UTF_8);
+    byte[] bytes = HeaderText.bytes(text);
     int length = 0;
     for (int i = 0; i < bytes.length; i++) {
       byte next = bytes[i];
@@ -76,7 +85,7 @@ final class Target {
       }
       bytes[length++] = next;
     }
-    return new String(bytes, 0, length, UTF_8);
+    return new String(bytes, 0, length, ISO_8859_1);
   }
 
   /** Percent-encodes what a header cannot carry as it is. */
@@ -136,7 +145,7 @@ final class Target {
       int slash = path.indexOf('/', start);
       int end = slash < 0 ? path.length() : slash;
       String segment = before(path.substring(start, end), ';', 0);
-      segment = encoded ? decode(segment) : segment;
+      segment = encoded ? decode(segment) : HeaderText.decode(segment);
       if (segment.equals("..")) {
         if (!segments.isEmpty()) {
           segments.remove(segments.size() - 1);

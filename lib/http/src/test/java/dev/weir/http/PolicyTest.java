@@ -54,6 +54,10 @@ class PolicyTest {
       rules:⏎  a: {limit: 1/s, per: "path:id"}              | 2 | No path of this rule has {id}
       rules:⏎  a: {limit: 1/s, path: login}                 | 2 | Write "/login"
       rules:⏎  a: {limit: 1/s, path: "/users/:id"}          | 2 | Write {id} for :id
+      rules:⏎  a: {limit: 1/s, path: "/users/<id>"}         | 2 | Write {id} for <id>
+      rules:⏎  a: {limit: 1/s, path: "/users/<int:id>/x"}   | 2 | Write {id} for <int:id>
+      rules:⏎  a: {limit: 1/s, path: "/files/<path:rest>"}  | 2 | Write ** for <path:rest>
+      rules:⏎  a: {limit: 1/s, path: "/users/<id>.json"}    | 2 | A segment is plain text
       rules:⏎  a: {limit: 1/s, path: /**/x}                 | 2 | ** comes last
       rules:⏎  a: {limit: 1/s, path: /api*}                 | 2 | A segment is plain text
       rules:⏎  a: {limit: 1/s, path: "/a?b=1"}              | 2 | plays no part
