@@ -1,6 +1,5 @@
 package dev.weir.app.cli;
 
-import dev.weir.app.linksweb.LinksWeb;
 import dev.weir.http.Policy;
 
 /** The policy of a server that was given none. */
@@ -26,9 +25,6 @@ final class BuiltInPolicy {
         visits:
           except: [/api/**]
           limit: 6000/min
-        wrong-proofs:
-          on-demand: true
-          limit: %s
       """;
 
   private BuiltInPolicy() {}
@@ -38,7 +34,6 @@ final class BuiltInPolicy {
   }
 
   static Policy forLinks() {
-    return Policy.parse(
-        BY_PLAN.formatted("/api/**") + LINKS.formatted(LinksWeb.WRONG_PROOFS), "built-in");
+    return Policy.parse(BY_PLAN.formatted("/api/**") + LINKS, "built-in");
   }
 }

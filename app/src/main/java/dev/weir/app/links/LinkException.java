@@ -18,25 +18,32 @@ public final class LinkException extends RuntimeException {
   private final Reason reason;
   private final @Nullable String field;
   private final List<String> ways;
+  private final boolean wrongGuess;
 
   LinkException(Reason reason, String message) {
-    this(reason, message, null, List.of());
+    this(reason, message, null, List.of(), false);
   }
 
-  private LinkException(Reason reason, String message, @Nullable String field, List<String> ways) {
+  private LinkException(
+      Reason reason,
+      String message,
+      @Nullable String field,
+      List<String> ways,
+      boolean wrongGuess) {
     super(message, null, false, false);
     this.reason = reason;
     this.field = field;
     this.ways = ways;
+    this.wrongGuess = wrongGuess;
   }
 
   /** The message is the field's name followed by {@code fault}. */
   static LinkException invalid(String field, String fault) {
-    return new LinkException(Reason.INVALID_REQUEST, field + " " + fault, field, List.of());
+    return new LinkException(Reason.INVALID_REQUEST, field + " " + fault, field, List.of(), false);
   }
 
-  static LinkException notOwner(String message, List<String> ways) {
-    return new LinkException(Reason.NOT_OWNER, message, null, ways);
+  static LinkException notOwner(String message, List<String> ways, boolean wrongGuess) {
+    return new LinkException(Reason.NOT_OWNER, message, null, ways, wrongGuess);
   }
 
   public Reason reason() {
@@ -51,5 +58,10 @@ public final class LinkException extends RuntimeException {
   /** The proofs that would work: some of {@code api_key, manage_secret, owner_hint}. */
   public List<String> ways() {
     return ways;
+  }
+
+  /** Whether a secret or hint was wrong, and not merely too weak for what was asked. */
+  public boolean isWrongGuess() {
+    return wrongGuess;
   }
 }

@@ -43,7 +43,7 @@ final class Proofs {
 
   void require(Token.Scope needed, Caller caller, StoredLink link) {
     if (!allows(needed, caller, link)) {
-      throw refusal(link);
+      throw refusal(caller, link);
     }
   }
 
@@ -65,7 +65,7 @@ final class Proofs {
     if (hintOpensStats(caller, link)) {
       return sign(link, Token.Scope.STATS, expiresAt);
     }
-    throw refusal(link);
+    throw refusal(caller, link);
   }
 
   private boolean hasLastingProof(Caller caller, StoredLink link) {
@@ -102,7 +102,7 @@ final class Proofs {
     return genuine && expiresAt.isAfter(settings.now()) ? scope : null;
   }
 
-  private LinkException refusal(StoredLink link) {
+  private LinkException refusal(Caller caller, StoredLink link) {
     Map<String, String> ways = new LinkedHashMap<>();
     if (link.owner.account() != null) {
       ways.put("api_key", "the API key that made it");
@@ -119,8 +119,12 @@ final class Proofs {
         ways.isEmpty()
             ? "it has no owner, so only the operator can act on it"
             : "send " + String.join(", or ", ways.values());
+    boolean wrongGuess =
+        (caller.secret() != null && scopeOfToken(caller.secret(), link) == null)
+            || (caller.hint() != null && !hintOpensStats(caller, link));
     return LinkException.notOwner(
         "Nothing in this request proves that the link is yours; " + advice + ".",
-        List.copyOf(ways.keySet()));
+        List.copyOf(ways.keySet()),
+        wrongGuess);
   }
 }

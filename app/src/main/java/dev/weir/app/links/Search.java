@@ -62,7 +62,8 @@ final class Search {
     if (!owner.exists()) {
       throw LinkException.notOwner(
           "Listing needs an API key, or the owner hint of soft-owned links.",
-          List.of("api_key", "owner_hint"));
+          List.of("api_key", "owner_hint"),
+          false);
     }
     require("NOT deleted");
     if (owner.hintHash() != null) {

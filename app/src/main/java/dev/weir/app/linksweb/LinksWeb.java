@@ -11,9 +11,6 @@ import java.util.function.Supplier;
 
 /** The link service's routes. */
 public final class LinksWeb {
-  /** How many wrong secrets or hints an address may send, unless the policy says otherwise. */
-  public static final String WRONG_PROOFS = "20/min";
-
   private final Links links;
   private final Guard guard;
   private final Site site;

@@ -1,14 +1,14 @@
 package dev.weir.app.linksweb;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.weir.Causes;
-import dev.weir.Claim;
-import dev.weir.Decision;
-import dev.weir.Limiter;
 import dev.weir.app.links.LinkException;
 import dev.weir.app.server.Rejection;
 import dev.weir.http.Caller;
+import dev.weir.http.Demand;
 import dev.weir.http.Guard;
-import dev.weir.http.Problem;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -20,16 +20,16 @@ import org.jspecify.annotations.Nullable;
  */
 final class WrongProofs {
   private static final String RULE = "wrong-proofs";
+  private static final String LIMIT = "20/min";
 
   private final Guard guard;
-  private final Limiter fallback;
 
   /**
-   * A policy that does not name the rule keeps the built-in one, so that nobody loses it unawares.
+   * A policy that does not name the rule gets it all the same, so that nobody loses it unawares.
    */
   WrongProofs(Guard guard) {
     this.guard = guard;
-    this.fallback = guard.weir().limiter(RULE + "-built-in", LinksWeb.WRONG_PROOFS);
+    guard.addDefaultRule(RULE, LIMIT);
   }
 
   /**
@@ -40,47 +40,39 @@ final class WrongProofs {
    * @param attempt must be a read, since its answer may be withheld
    */
   <T> CompletableFuture<T> limit(Caller who, Supplier<CompletableFuture<T>> attempt) {
-    Limiter limiter =
-        guard.policy().rule(RULE).flatMap(rule -> guard.weir().find(RULE)).orElse(fallback);
-    Claim guess = limiter.claim("ip:" + who.address()).plan(who.plan());
-    return guess
-        .peekAsync()
-        .thenAccept(WrongProofs::requireRoom)
-        .thenCompose(room -> disclose(attempt.get(), guess));
+    List<Demand> guess = List.of(Demand.of(RULE, "ip:" + who.address()).plan(who.plan()));
+    return requireRoom(guess).thenCompose(room -> disclose(attempt.get(), guess));
   }
 
-  private static <T> CompletableFuture<T> disclose(CompletableFuture<T> answer, Claim guess) {
+  private <T> CompletableFuture<T> disclose(CompletableFuture<T> answer, List<Demand> guess) {
     return answer
-        .handle((value, thrown) -> isWrongProof(thrown))
-        .thenCompose(wrong -> wrong ? guess.decideAsync() : guess.peekAsync())
-        .thenAccept(WrongProofs::requireRoom)
+        .handle((value, thrown) -> isWrongGuess(thrown))
+        .thenCompose(wrong -> wrong ? charge(guess) : requireRoom(guess))
         .thenCompose(room -> answer);
   }
 
-  private static boolean isWrongProof(@Nullable Throwable thrown) {
+  private static boolean isWrongGuess(@Nullable Throwable thrown) {
     return thrown != null
         && Causes.unwrap(thrown) instanceof LinkException refused
-        && refused.reason() == LinkException.Reason.NOT_OWNER;
+        && refused.isWrongGuess();
   }
 
-  private static void requireRoom(Decision decision) {
-    if (!decision.allowed()) {
-      throw new Rejection(refusal(decision));
-    }
+  /** No observer hears of a peek, so one that finds no room is followed by a real decision. */
+  private CompletableFuture<Void> requireRoom(List<Demand> guess) {
+    return guard
+        .peek(guess)
+        .thenCompose(seen -> seen.allowed() ? completedFuture(null) : charge(guess));
   }
 
-  private static Problem refusal(Decision decision) {
-    return switch (decision.outcome()) {
-      case LIMITED ->
-          Problem.of(
-                  429, "rate_limit_exceeded", "This address sent too many wrong secrets or hints.")
-              .retryAfter(decision.retryAfter())
-              .with("violated-policies", List.of(RULE));
-      case UNREACHABLE ->
-          Problem.of(403, "limit_unreachable", "No secret or hint is accepted. Use an API key.");
-      case STORE_FAILED, GRANTED ->
-          Problem.of(503, "limiter_unavailable", "Secrets and hints cannot be checked now.")
-              .retryAfter(decision.retryAfter());
-    };
+  private CompletableFuture<Void> charge(List<Demand> guess) {
+    return guard
+        .decide(guess, Duration.ZERO)
+        .thenAccept(
+            verdict -> {
+              verdict.close();
+              if (!verdict.allowed()) {
+                throw new Rejection(verdict);
+              }
+            });
   }
 }

@@ -38,6 +38,7 @@ public final class Exchange {
 
   private Map<String, String> params = Map.of();
   private @Nullable Verdict verdict;
+  private volatile @Nullable Verdict refusedLater;
   private @Nullable Runnable onEnd;
   private boolean over;
   private int wrapped;
@@ -236,6 +237,9 @@ public final class Exchange {
   /** What a failure means to the client. One that nobody expected is logged. */
   public Problem problemFor(Throwable thrown) {
     Throwable cause = Causes.unwrap(thrown);
+    if (cause instanceof Rejection rejection) {
+      refusedLater = rejection.verdict();
+    }
     Problem problem = port.routes().meaningOf(cause);
     if (problem == null) {
       LOG.error("A {} request failed unexpectedly.", head.method(), cause);
@@ -331,6 +335,10 @@ public final class Exchange {
     if (verdict != null) {
       verdict.responded(wrapped == 0 ? status : wrapped);
       verdict.writeHeaders((name, value) -> headers.set(loop.encoded(name), value), headers::add);
+    }
+    Verdict later = refusedLater;
+    if (later != null) {
+      later.writeHeaders(headers::set, headers::add);
     }
     if (wrapped != 0) {
       headers.set(HttpHeaders.CONTENT_TYPE, Json.TYPE); // A refusal names its own type.

@@ -11,12 +11,14 @@ import dev.weir.app.server.Call;
 import dev.weir.app.server.Rejection;
 import dev.weir.app.server.Reply;
 import dev.weir.http.Guard;
+import dev.weir.http.Policy;
 import dev.weir.http.Request;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -79,6 +81,39 @@ class WrongProofsTest {
         .isEqualTo(Map.of(200, 200L, 429, 1L));
     assertThat(statuses(IntStream.range(0, 101).mapToObj(create).map(Call::send)))
         .isEqualTo(Map.of(201, 100L, 429, 1L));
+  }
+
+  @Test
+  void aProofThatIsRightButTooWeakIsNoGuessUnlessAWrongOneComesWithIt() {
+    Service.Made hinted = WEIR.make(to("https://example.com/weak", "owner_hint", "agent"));
+    IntFunction<Call> weak = i -> WEIR.served.get(hinted.path()).header("X-Owner-Hint", "agent");
+    IntFunction<Call> mixed = i -> weak.apply(i).header("X-Manage-Secret", "wrong");
+
+    assertThat(statuses(IntStream.range(0, 21).mapToObj(weak).map(Call::send)))
+        .isEqualTo(Map.of(403, 21L));
+    assertThat(statuses(IntStream.range(0, 21).mapToObj(mixed).map(Call::send)))
+        .isEqualTo(Map.of(403, 20L, 429, 1L));
+  }
+
+  @Test
+  void aPolicyThatLacksTheRuleGetsItAndItsRefusalsAreLikeAnyOther() {
+    String policy = "{rules: {all: {limit: 900/min}}, responses: {body: {by: '{rule}'}}}";
+    try (var own = new Service(Served.with().policy(policy).start())) {
+      String path = own.make(to("https://example.com/")).path();
+      Supplier<Reply> guess = () -> own.served.get(path).header("X-Manage-Secret", "no").send();
+      Stream.generate(guess).limit(20).forEach(reply -> assertThat(reply.status()).isEqualTo(403));
+      own.served.guard().setPolicy(Policy.parse(policy, "reloaded"));
+
+      Reply refused = guess.get();
+
+      assertThat(refused.body()).isEqualTo("{\"by\":\"wrong-proofs\"}");
+      assertThat(
+              Stream.of("X-RateLimit-Limit", "X-RateLimit-Remaining", "Retry-After")
+                  .map(refused::header))
+          .containsExactly("20", "0", "60");
+      assertThat(own.served.admin("GET", "/metrics").send().body())
+          .containsPattern("outcome=\"limited\",plan=\"anonymous\",rule=\"wrong-proofs\"} 1");
+    }
   }
 
   private Map<Integer, Long> race(String method, String rest, String secret) {

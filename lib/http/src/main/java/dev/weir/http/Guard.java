@@ -2,6 +2,7 @@ package dev.weir.http;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.Internal;
 import dev.weir.Limiter;
 import dev.weir.Weir;
 import java.nio.file.Files;
@@ -169,6 +170,17 @@ public final class Guard implements AutoCloseable {
   /** Puts another policy in force. Rules that keep their names keep what callers have used. */
   public void setPolicy(Policy policy) {
     inForce.replace(policy);
+  }
+
+  /**
+   * Adds an on-demand rule to this and every later policy that has none by that name.
+   *
+   * @hidden
+   */
+  @Internal
+  @SuppressWarnings("InvalidBlockTag")
+  public void addDefaultRule(String name, String limit) {
+    inForce.addDefaultRule(name, limit);
   }
 
   /** What is wrong with the watched file, for as long as an older policy stands in for it. */

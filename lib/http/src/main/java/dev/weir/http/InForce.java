@@ -2,6 +2,8 @@ package dev.weir.http;
 
 import dev.weir.Weir;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +12,7 @@ final class InForce implements AutoCloseable {
   final Weir weir;
   final Observers observers;
 
+  private final Map<String, String> defaultRules = new LinkedHashMap<>();
   private volatile Enforcement enforcement;
   private volatile @Nullable PolicyException failure;
   private @Nullable PolicyWatch watch;
@@ -34,7 +37,13 @@ final class InForce implements AutoCloseable {
     watch.start();
   }
 
-  synchronized void replace(Policy policy) {
+  synchronized void addDefaultRule(String name, String limit) {
+    defaultRules.put(name, limit);
+    enforcement = new Enforcement(weir, withDefaults(enforcement.policy));
+  }
+
+  synchronized void replace(Policy written) {
+    Policy policy = withDefaults(written);
     Enforcement old = enforcement;
     enforcement = new Enforcement(weir, policy);
     for (Rule rule : old.policy.rules()) {
@@ -51,6 +60,14 @@ final class InForce implements AutoCloseable {
     if (watch != null) {
       watch.close();
     }
+  }
+
+  private Policy withDefaults(Policy written) {
+    Policy policy = written;
+    for (Map.Entry<String, String> rule : defaultRules.entrySet()) {
+      policy = policy.withDefault(rule.getKey(), rule.getValue());
+    }
+    return policy;
   }
 
   private void reject(PolicyException fault) {

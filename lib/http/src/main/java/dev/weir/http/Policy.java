@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,6 +76,18 @@ public final class Policy {
     }
     rules.forEach(
         rule -> checkAddresses(rule, requireNonNull(listed.entries("").get(rule.name()))));
+    rules.forEach(rule -> byName.put(rule.name(), rule));
+  }
+
+  private Policy(Policy written, Rule onDemand) {
+    this.source = written.source;
+    this.text = written.text;
+    this.plans = written.plans;
+    this.callers = written.callers;
+    this.responses = written.responses;
+    this.exemptAddresses = written.exemptAddresses;
+    this.routes = written.routes;
+    this.rules = Stream.concat(written.rules.stream(), Stream.of(onDemand)).toList();
     rules.forEach(rule -> byName.put(rule.name(), rule));
   }
 
@@ -240,6 +253,16 @@ public final class Policy {
   }
 
   /** A limit for an address that no request is counted under would be ignored in silence. */
+  /** This policy with an on-demand rule, unless it has one by that name. */
+  Policy withDefault(String name, String limit) {
+    if (byName.containsKey(name)) {
+      return this;
+    }
+    var place = new Node.Place("built-in", 0, "");
+    Node rule = Node.of(Map.of("on-demand", true, "limit", limit), place, 0);
+    return new Policy(this, new Rule(name, rule, plans));
+  }
+
   private void checkAddresses(Rule rule, Node node) {
     for (String key : rule.limits().keySet()) {
       if (key.startsWith("ip:") && !callers.canCount(key)) {

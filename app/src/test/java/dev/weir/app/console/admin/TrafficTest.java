@@ -29,7 +29,11 @@ class TrafficTest {
     JsonNode traffic = admin.get("/admin/traffic");
     assertThat(rows(traffic.path("rules"), "rule admitted refused shadow"))
         .containsExactly(
-            "reads 5 6 false", "trial 1 3 true", "pdf 1 1 false", "partners 0 0 false");
+            "reads 5 6 false",
+            "trial 1 3 true",
+            "pdf 1 1 false",
+            "partners 0 0 false",
+            "wrong-proofs 0 0 false");
     assertThat(rows(traffic.path("most_refused_callers"), "key plan rule limit cause refused"))
         .containsExactly(
             "user:ann free reads 3/min limited 4",
