@@ -4,7 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.ibm.icu.text.IDNA;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -70,12 +73,12 @@ record Url(String text, String location, String site, String normal) {
     } catch (LinkException unknown) {
       return this;
     }
-    String root = base.path().endsWith("/") ? base.path() : base.path() + "/";
-    if (server(site).equals(server(base.site)) && path().startsWith(root)) {
-      String name = path().substring(root.length());
-      boolean ownPage =
-          reserved.contains(name.split("/", 2)[0]) && !Words.decoded(name).contains("..");
-      if (!name.isEmpty() && !ownPage) {
+    if (server(site).equals(server(base.site))) {
+      List<String> root = base.segments();
+      List<String> path = segments();
+      if (path.size() > root.size()
+          && path.subList(0, root.size()).equals(root)
+          && !reserved.contains(path.get(root.size()))) {
         throw LinkException.invalid(
             FIELD, "is a short link of this server; give the address that it leads to.");
       }
@@ -83,13 +86,18 @@ record Url(String text, String location, String site, String normal) {
     return this;
   }
 
-  private String path() {
-    int start = normal.indexOf("://") + 3 + site.length();
-    int end = start;
-    while (end < normal.length() && normal.charAt(end) != '?' && normal.charAt(end) != '#') {
-      end++;
+  /** The path as it may reach a server, once browsers and proxies have decoded and tidied it. */
+  private List<String> segments() {
+    String path = normal.substring(normal.indexOf("://") + 3 + site.length()).split("[?#]", 2)[0];
+    Deque<String> segments = new ArrayDeque<>();
+    for (String segment : Words.decoded(path).split("[/\\\\]")) {
+      if (segment.equals("..")) {
+        segments.pollLast();
+      } else if (!segment.isEmpty() && !segment.equals(".")) {
+        segments.add(segment);
+      }
     }
-    return normal.substring(start, end);
+    return List.copyOf(segments);
   }
 
   /** One spelling for sites that differ by a last dot, or by their name for this machine. */

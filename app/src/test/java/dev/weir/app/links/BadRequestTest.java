@@ -12,6 +12,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 import dev.weir.app.database.TestDatabase;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -20,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class BadRequestTest {
   @AutoClose private static final Shortener NODE = Shortener.on(TestDatabase.SQLITE);
@@ -45,6 +47,7 @@ class BadRequestTest {
         arguments(NewLink.to("HTTP://S.example.com.:80/me?x"), "destination_url is a short"),
         arguments(NewLink.to("https://s.example.com/api/../me"), "destination_url is a short"),
         arguments(NewLink.to("https://s.example.com/api/%2e%2e/me"), "destination_url is a short"),
+        arguments(NewLink.to("https://s.example.com/api\\..\\me"), "destination_url is a short"),
         arguments(NewLink.to(DOCS).slug("menu?lang=de"), "slug cannot hold '?'"),
         arguments(NewLink.to(DOCS).slug("a/b"), "slug cannot hold '/'"),
         arguments(NewLink.to(DOCS).slug("my docs"), "slug cannot hold a space"),
@@ -93,5 +96,22 @@ class BadRequestTest {
     assertThat(fault.apply(new Query(null, null, null, null, 201))).isEqualTo("limit");
     assertThat(fault.apply(new Query(null, null, null, "x", 1))).isEqualTo("cursor");
     assertThat(fault.apply(new Query("q".repeat(1001), null, null, null, 1))).isEqualTo("q");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"/s/me", "/x/../s/me", "/%73/me", "//s/./me"})
+  void noSpellingOfABasePathHidesAShortLink(String path) {
+    Url own = Url.parse("https://s.example.com" + path);
+
+    assertThat(refusal(() -> own.notUnder("https://s.example.com/s/", Set.of())))
+        .hasMessageStartingWith("destination_url is a short");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"/s", "/s/?me", "/sister/me", "/s/../me", "/s/api/links"})
+  void theRestOfTheSiteMayBeLinkedTo(String path) {
+    Url other = Url.parse("https://s.example.com" + path);
+
+    assertThat(other.notUnder("https://s.example.com/s/", Set.of("api"))).isEqualTo(other);
   }
 }
