@@ -44,8 +44,7 @@ public final class Archive {
    */
   public List<Result> add(List<PortableLink> batch, @Nullable String account) {
     byte[] idKey = database.secret("imported ids");
-    return await(
-        database.write(sql -> batch.stream().map(link -> add(sql, link, account, idKey)).toList()));
+    return await(database.write(sql -> add(sql, batch, account, idKey)));
   }
 
   /** The results that {@link #add} would give now. No link is stored. */
@@ -55,11 +54,16 @@ public final class Archive {
         database.write(
             sql -> {
               sql.update("SAVEPOINT rehearsal");
-              List<Result> results =
-                  batch.stream().map(link -> add(sql, link, account, idKey)).toList();
+              List<Result> results = add(sql, batch, account, idKey);
               sql.update("ROLLBACK TO rehearsal");
               return results;
             }));
+  }
+
+  private List<Result> add(
+      Sql sql, List<PortableLink> batch, @Nullable String account, byte[] idKey) {
+    sql.lock("import"); // Two files that share slugs in another order would deadlock.
+    return batch.stream().map(link -> add(sql, link, account, idKey)).toList();
   }
 
   private Result add(Sql sql, PortableLink link, @Nullable String account, byte[] idKey) {

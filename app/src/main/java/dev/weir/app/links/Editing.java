@@ -18,7 +18,6 @@ final class Editing {
   private final String id;
   private final Edit edit;
   private final @Nullable Url destination;
-  private final @Nullable Slug slug;
   private final Expiry expiry;
   private final @Nullable String title;
   private final List<String> tags;
@@ -33,13 +32,13 @@ final class Editing {
         edit.destination == null
             ? null
             : Url.parse(edit.destination).notUnder(caller.baseUrl(), settings.reserved());
-    slug = edit.slug == null ? null : Slug.parse(edit.slug);
     expiry = new Expiry(edit.ttlSeconds, edit.expiresAt);
     title = Fields.title(edit.title);
     tags = Fields.tags(edit.tags);
   }
 
   Outcome run(Sql sql) {
+    Slug slug = edit.slug == null ? null : slug(edit.slug, LinkTable.get(sql, id));
     if (slug != null) {
       Slugs.lock(sql, slug);
     }
@@ -73,6 +72,11 @@ final class Editing {
     return Outcome.updated(way, link.view(sql, settings));
   }
 
+  /** An imported link may be sent back with its slug, which no new link could have. */
+  private static Slug slug(String asked, StoredLink link) {
+    return asked.equals(link.slug) ? Slug.parseImported(asked) : Slug.parse(asked);
+  }
+
   private Slugs.Wish wish(Slug wanted, StoredLink link) {
     return new Slugs.Wish(
         wanted,
@@ -97,7 +101,7 @@ final class Editing {
       link.firstDestination = requireNonNullElse(link.firstDestination, link.destination);
       link.destination = destination;
     }
-    if (edit.dropSlug && slug == null) {
+    if (edit.dropSlug && edit.slug == null) {
       Slugs.release(sql, link, now);
     }
     if (expiry.isGiven() || edit.neverExpire) {

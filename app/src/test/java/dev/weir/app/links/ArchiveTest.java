@@ -14,10 +14,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.weir.app.links.Archive.Status;
+import dev.weir.testing.Race;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -63,6 +65,38 @@ class ArchiveTest extends OnBothDatabases {
         .add(List.of(foreign("Ab", DOCS), foreign("aB", OTHER)), null);
     node.stats(ann, first.link().id());
     return first;
+  }
+
+  @Test
+  void anImportedLinkCanBeSentBackWithItsOwnSlug() {
+    add(foreign("blog/post", DOCS));
+    String id = export(node).get(0).id();
+
+    Link edited = node.update(keyed("ann"), id, new Edit().slug("blog/post").title("New")).link();
+
+    assertThat(List.of(edited.slug(), edited.title())).containsExactly("blog/post", "New");
+    assertThat(Shortener.refusal(() -> node.update(keyed("ann"), id, new Edit().slug("blog/x"))))
+        .hasMessageStartingWith("slug cannot hold '/'");
+  }
+
+  @Test
+  void importsOfOneFileInOppositeOrdersAddEachLinkOnce() {
+    int count = 200;
+    List<Status> results =
+        Race.of(
+                4,
+                racer ->
+                    add(
+                        IntStream.range(0, count)
+                            .map(i -> racer % 2 == 0 ? i : count - 1 - i)
+                            .mapToObj(i -> foreign("s" + i, DOCS))
+                            .toArray(PortableLink[]::new)))
+            .stream()
+            .flatMap(List::stream)
+            .toList();
+
+    assertThat(results).filteredOn(Status.ADDED::equals).hasSize(count);
+    assertThat(results).filteredOn(Status.ALREADY_THERE::equals).hasSize(3 * count);
   }
 
   @Test
