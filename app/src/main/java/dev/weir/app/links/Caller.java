@@ -17,6 +17,11 @@ public record Caller(
     @Nullable String secret,
     String address,
     @Nullable String baseUrl) {
+  /** A header loses the space around its value, and a hint must match however it is sent. */
+  public Caller {
+    hint = hint == null ? null : hint.strip();
+  }
+
   @Override
   public String toString() {
     return "Caller[account=" + account + "]"; // The rest must stay out of logs.

@@ -12,6 +12,9 @@ record Owner(@Nullable String account, @Nullable String hintHash) {
       throw LinkException.invalid(
           "owner_hint", "must have 1 to " + LONGEST_HINT + " characters, or be left out.");
     }
+    if (hint != null) {
+      Fields.requireText("owner_hint", hint);
+    }
     return new Owner(caller.account(), hint == null ? null : Hashes.of("hint", hint));
   }
 

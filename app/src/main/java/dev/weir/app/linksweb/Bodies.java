@@ -67,10 +67,13 @@ final class Bodies {
       option(options, "force", conflict.slug(), call.operation(), call.subject())
           .set("body", asked.deepCopy().put("force", true));
     }
-    if (conflict.movableId() != null) {
+    // A link's max_clicks cannot be changed, and a move must not make a one-time link a lasting
+    // one.
+    if (conflict.movableId() != null && !asked.hasNonNull("max_clicks")) {
       String slug = requireNonNull(conflict.movableSlug());
       ObjectNode move = option(options, "move", slug, Operation.UPDATE_LINK, conflict.movableId());
-      move.set("body", asked.deepCopy().retain("destination_url", "owner_hint"));
+      ObjectNode change = asked.deepCopy().retain(Operation.UPDATE_LINK.fields()).without("slug");
+      move.set("body", change.removeNulls()); // In a change, a null would remove something.
       String ownSecret = call.fields().text("manage_secret");
       if (ownSecret != null) {
         move.putObject("headers").put(RestApi.SECRET, ownSecret);

@@ -104,6 +104,44 @@ class CreateTest {
   }
 
   @Test
+  void theMoveOptionCarriesAllThatAChangeCanAndIsLeftOutForALimitedLink() {
+    var request =
+        to("https://example.com/v1", "slug", "carried", "manage_secret", "s".repeat(20))
+            .put("title", "Kept");
+    weir.make(request);
+    request.put("destination_url", "https://example.com/v2").remove("title");
+    request.put("ttl_seconds", 60).put("forward_query", true).putArray("tags").add("new");
+
+    Reply limited = weir.create(request.deepCopy().put("max_clicks", 1));
+    Reply offered = weir.served.post("/api/links").json(request.putNull("title").toString()).send();
+    JsonNode moved = weir.choose(offered, "move").json().path("link");
+
+    assertThat(limited.json().path("options").findValuesAsText("action")).containsExactly("suffix");
+    assertThat(at(moved, "/expires_at", "/forward_query", "/tags/0", "/title"))
+        .containsExactly(
+            weir.served.clock().instant().plusSeconds(60).toString(), "true", "new", "Kept");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {" %s ", "%s\n", "\t%s\r\n"})
+  void aHintWithSpaceAroundItMatchesTheHeader(String layout) {
+    String hint = "a-hint-from-a-file-" + layout.length();
+    Service.Made link =
+        weir.make(
+            to("https://example.com/", "owner_hint", layout.formatted(hint))
+                .put("soft_ownership", true));
+
+    assertThat(weir.get(link.path(), "X-Owner-Hint", hint).status()).isEqualTo(200);
+  }
+
+  @Test
+  void aHintThatNoHeaderCouldCarryIsRefused() {
+    Reply reply = weir.create(to("https://example.com/", "owner_hint", "two\nlines"));
+
+    assertThat(at(reply.json(), "/status", "/field")).containsExactly("422", "owner_hint");
+  }
+
+  @Test
   void racingCreatesOfOneLinkMakeOne() {
     var request = to("https://example.com/raced", "slug", "raced", "owner_hint", "bot");
     List<Reply> replies = Race.of(64, i -> weir.create(request));
