@@ -1,7 +1,6 @@
 package dev.weir.app.linksweb;
 
 import static io.vertx.core.http.HttpHeaders.createOptimized;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.app.links.Destination;
@@ -11,6 +10,7 @@ import dev.weir.app.links.Visitor;
 import dev.weir.app.server.Exchange;
 import dev.weir.app.server.Route;
 import dev.weir.http.Guard;
+import dev.weir.http.HeaderText;
 import dev.weir.http.Problem;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
@@ -124,21 +124,11 @@ final class Redirects implements Route {
 
   /** The slug or id in a path. One with a broken escape is left as it is, and matches nothing. */
   private static String name(String path) {
-    String name = utf8(path.substring(1));
+    String name = HeaderText.decode(path.substring(1)); // Some clients do not escape.
     try {
       return name.indexOf('%') < 0 ? name : URLDecoder.decode(name.replace("+", "%2B"), UTF_8);
     } catch (IllegalArgumentException e) {
       return name;
     }
-  }
-
-  /** Some clients put UTF-8 in a URL unescaped, and it arrives as one character for each byte. */
-  static String utf8(String bytes) {
-    for (int i = 0; i < bytes.length(); i++) {
-      if (bytes.charAt(i) > 0x7f) {
-        return new String(bytes.getBytes(ISO_8859_1), UTF_8);
-      }
-    }
-    return bytes;
   }
 }

@@ -6,6 +6,7 @@ import dev.weir.app.links.Links;
 import dev.weir.app.server.Exchange;
 import dev.weir.app.server.Json;
 import dev.weir.app.server.Routes;
+import dev.weir.http.HeaderText;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpMethod;
 import java.util.function.Function;
@@ -52,8 +53,8 @@ final class RestApi {
             x.verdict().caller(),
             operation.subject().isEmpty() ? "" : x.param(operation.subject()),
             new Fields(fields, operation.fields()),
-            utf8(x.header("X-Owner-Hint")),
-            utf8(x.header(SECRET)),
+            text(x.header("X-Owner-Hint")),
+            text(x.header(SECRET)),
             operation.writes() ? x.header("Idempotency-Key") : null);
     x.await(api.run(call), reply -> send(x, reply));
   }
@@ -98,7 +99,7 @@ final class RestApi {
   }
 
   /** Headers arrive as bytes, and must equal what was sent earlier in a JSON body. */
-  private static @Nullable String utf8(@Nullable String header) {
-    return header == null || header.isEmpty() ? null : Redirects.utf8(header);
+  private static @Nullable String text(@Nullable String header) {
+    return header == null || header.isEmpty() ? null : HeaderText.decode(header);
   }
 }

@@ -3,12 +3,15 @@ package dev.weir.app.linksweb;
 import static dev.weir.app.linksweb.Service.at;
 import static dev.weir.app.linksweb.Service.parse;
 import static dev.weir.app.linksweb.Service.to;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.weir.app.server.Reply;
+import dev.weir.app.server.Wire;
 import dev.weir.testing.Race;
+import java.nio.charset.Charset;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -132,6 +135,19 @@ class CreateTest {
                 .put("soft_ownership", true));
 
     assertThat(weir.get(link.path(), "X-Owner-Hint", hint).status()).isEqualTo(200);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"UTF-8", "ISO-8859-1"})
+  void aHintBeyondAsciiMatchesItsHeaderInEitherCharset(Charset charset) {
+    String hint = "héllo-wörld-in-" + charset;
+    Service.Made link =
+        weir.make(to("https://example.com/", "owner_hint", hint, "soft_ownership", true));
+    String head = "GET %s HTTP/1.1\r\nHost: 127.0.0.1\r\nX-Owner-Hint: %s\r\n\r\n";
+    String sent = new String(hint.getBytes(charset), ISO_8859_1);
+
+    assertThat(Wire.ask(weir.served.port(), head.formatted(link.path(), sent)).status())
+        .isEqualTo(200);
   }
 
   @Test
