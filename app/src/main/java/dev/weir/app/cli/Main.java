@@ -2,6 +2,7 @@ package dev.weir.app.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weir.app.BadInput;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.InputStream;
@@ -9,6 +10,8 @@ import java.io.PrintWriter;
 import java.util.List;
 import java.util.Map;
 import java.util.ResourceBundle;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
@@ -79,6 +82,14 @@ public final class Main {
 
   static int run(CommandLine weir, String... args) {
     try {
+      String damaged = damaged(args, environment(weir.getCommandSpec()));
+      if (damaged != null) {
+        return Errors.report(
+            new BadInput(
+                damaged
+                    + " holds bytes that the locale cannot read. Give it in UTF-8, with LC_ALL=C.UTF-8."),
+            weir.getErr());
+      }
       int status = weir.execute(args);
       return weir.getOut().checkError() && status == 0 ? Errors.lostOutput(weir.getErr()) : status;
     } catch (OutOfMemoryError | StackOverflowError | LinkageError error) {
@@ -86,6 +97,17 @@ public final class Main {
     } finally {
       weir.getErr().flush();
     }
+  }
+
+  /** Java turns each such byte into U+FFFD, which would make Müller and Möller one tenant. */
+  private static @Nullable String damaged(String[] args, Map<String, String> environment) {
+    Map<String, String> given = new TreeMap<>(environment);
+    given.keySet().removeIf(name -> !name.startsWith("WEIR_"));
+    for (int i = 0; i < args.length; i++) {
+      given.put("Argument " + (i + 1), args[i]);
+    }
+    given.values().removeIf(value -> value.indexOf('\uFFFD') < 0);
+    return given.keySet().stream().findFirst().orElse(null);
   }
 
   /** The environment variables of the call that {@code command} is part of. */
