@@ -13,6 +13,7 @@ import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.buffer.Buffer;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -123,12 +124,20 @@ final class Relay implements Line.User {
     if (result.cause() instanceof ConnectTimeoutException) {
       timedOut();
     } else if (result.failed()) {
-      fail(String.valueOf(result.cause().getMessage()));
+      fail(reason(result.cause()));
     } else if (exchange.isOver()) {
       pool.give(result.result());
     } else {
       send(result.result());
     }
+  }
+
+  /** A failed TLS handshake has its reason, such as a wrong name, only in a cause. */
+  private static String reason(Throwable failure) {
+    Throwable cause = failure.getCause();
+    return failure instanceof SSLException && cause != null
+        ? reason(cause)
+        : String.valueOf(failure.getMessage());
   }
 
   private void send(Line open) {

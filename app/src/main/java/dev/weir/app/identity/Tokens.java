@@ -106,7 +106,8 @@ final class Tokens implements Identifier {
       token = SignedJWT.parse(text);
       claims = token.getJWTClaimsSet();
     } catch (ParseException e) {
-      return completedFuture(refuse("it is not a signed JWT"));
+      return completedFuture(
+          refuse("it is not a signed JWT, or a standard claim has the wrong type"));
     }
     // The claims are cheap to check, so a token that would not count costs no signature or fetch.
     String fault = hasSaneTimes(token) ? fault(claims) : "its exp or nbf is out of range";

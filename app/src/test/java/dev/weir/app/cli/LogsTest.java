@@ -3,17 +3,14 @@ package dev.weir.app.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
-import ch.qos.logback.core.AppenderBase;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.weir.app.Logged;
 import dev.weir.app.server.Json;
 import dev.weir.testing.Eventually;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.slf4j.LoggerFactory;
 
@@ -21,26 +18,8 @@ class LogsTest {
   private static final String POLICY =
       "rules: {users: {path: '/users/{id}', per: 'query:who', limit: [1/min, 9/s]}}";
 
-  private final Logger logger = (Logger) LoggerFactory.getLogger("dev.weir.app.console");
-  private final List<ILoggingEvent> events = new CopyOnWriteArrayList<>();
-  private final AppenderBase<ILoggingEvent> collector =
-      new AppenderBase<>() {
-        @Override
-        protected void append(ILoggingEvent event) {
-          events.add(event);
-        }
-      };
-
-  @BeforeEach
-  void listen() {
-    collector.start();
-    logger.addAppender(collector);
-  }
-
-  @AfterEach
-  void stopListening() {
-    logger.detachAppender(collector);
-  }
+  @AutoClose private final Logged log = new Logged("dev.weir.app.console");
+  private final List<ILoggingEvent> events = log.events;
 
   @Test
   void aRefusalIsOneLineThatNamesNobody() {
@@ -82,7 +61,8 @@ class LogsTest {
 
   @Test
   void aFailureIsOneLineWithNoPasswordAndNoTrace() {
-    logger.warn("Lost\nredis://:hunter2@a", new IllegalStateException("redis://u:hunter2@a"));
+    LoggerFactory.getLogger("dev.weir.app.console")
+        .warn("Lost\nredis://:hunter2@a", new IllegalStateException("redis://u:hunter2@a"));
     assertThat(text(0)).hasLineCount(1).contains("IllegalState").doesNotContain("hunter2");
     assertThat(json(0).toString()).doesNotContain("hunter2", "LogsTest");
   }

@@ -2,8 +2,7 @@ package dev.weir.app.decisions;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import ch.qos.logback.classic.spi.ILoggingEvent;
-import ch.qos.logback.core.read.ListAppender;
+import dev.weir.app.Logged;
 import dev.weir.app.cli.Served;
 import dev.weir.app.server.Call;
 import dev.weir.app.server.Reply;
@@ -16,7 +15,6 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.slf4j.LoggerFactory;
 
 class HooksTest {
   private static Served weir;
@@ -99,23 +97,16 @@ class HooksTest {
 
   @Test
   void whatNeedsTheResponseIsLeftOutWithOneWarning() {
-    var log = new ListAppender<ILoggingEvent>();
-    log.start();
-    var logger = (ch.qos.logback.classic.Logger) LoggerFactory.getLogger(Hooks.class);
-    logger.addAppender(log);
-    try {
+    try (var log = new Logged(Hooks.class.getName())) {
       enforce(
           "rules: {pdf: {limit: [3/min, 1 concurrent], refund-on: 2xx}, plain: {limit: 9/min}}");
       assertThat(
               IntStream.range(0, 4).map(i -> hook("forward-auth", "203.0.113.7").send().status()))
           .containsExactly(200, 200, 200, 429);
-      assertThat(log.list)
+      assertThat(log.lines())
           .singleElement()
-          .extracting(ILoggingEvent::getFormattedMessage)
           .asString()
           .contains("Rule pdf", "concurrent and refund-on");
-    } finally {
-      logger.detachAppender(log);
     }
   }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.app.BadInput;
+import dev.weir.app.Logged;
 import dev.weir.app.cli.Served;
 import dev.weir.testing.Eventually;
 import dev.weir.testing.Programs;
@@ -31,7 +32,10 @@ class TlsTest extends GatewayCase {
     start(OPEN, "--tls-cert", cert("ec"), "--tls-key", key("ec"));
     assertThat(through("localhost", cert("ec"))).isEqualTo(200);
     assertThat(api.lastHead()).contains("X-Forwarded-Proto: https");
-    assertThat(through("127.0.0.1", cert("ec"))).isEqualTo(502);
+    try (var log = new Logged("dev.weir.app.gateway")) {
+      assertThat(through("127.0.0.1", cert("ec"))).isEqualTo(502);
+      assertThat(log.lines()).anyMatch(line -> line.contains("names matching IP address"));
+    }
     assertThat(through("localhost", cert("rsa"))).isEqualTo(502);
     assertThat(api.heads()).hasSize(1);
   }

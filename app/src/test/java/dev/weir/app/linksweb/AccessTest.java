@@ -6,10 +6,8 @@ import static dev.weir.app.linksweb.Service.to;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import ch.qos.logback.classic.Logger;
-import ch.qos.logback.classic.spi.ILoggingEvent;
-import ch.qos.logback.core.read.ListAppender;
 import dev.weir.app.BadInput;
+import dev.weir.app.Logged;
 import dev.weir.app.cli.Served;
 import dev.weir.app.server.Reply;
 import dev.weir.testing.Ports;
@@ -18,7 +16,6 @@ import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.slf4j.LoggerFactory;
 
 class AccessTest {
   private static final String LIMIT = "X-RateLimit-Limit";
@@ -122,17 +119,12 @@ class AccessTest {
 
   @Test
   void sharingCountsButNotTheDatabaseEarnsAWarning() {
-    var log = new ListAppender<ILoggingEvent>();
-    var logger = (Logger) LoggerFactory.getLogger("dev.weir.app.cli");
-    log.start();
-    logger.addAppender(log);
-    try (RedisServer redis = RedisServer.start()) {
+    try (var log = new Logged("dev.weir.app.cli");
+        RedisServer redis = RedisServer.start()) {
       Served.start().close();
-      assertThat(log.list).isEmpty();
+      assertThat(log.lines()).isEmpty();
       Served.start("--redis", redis.uri()).close();
-      assertThat(log.list).anyMatch(line -> line.getMessage().contains("stay on this node"));
-    } finally {
-      logger.detachAppender(log);
+      assertThat(log.lines()).anyMatch(line -> line.contains("stay on this node"));
     }
   }
 
