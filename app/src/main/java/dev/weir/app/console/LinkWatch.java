@@ -4,6 +4,7 @@ import dev.weir.app.links.LinkListener;
 import dev.weir.app.links.Outcome;
 import dev.weir.app.links.Visitor;
 import io.micrometer.core.instrument.Counter;
+import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -17,7 +18,7 @@ public final class LinkWatch implements LinkListener {
     this.metrics = metrics;
     this.alerts = alerts;
     // Each starts at zero, so that a rate over it sees its first event.
-    Stream.of(Outcome.Kind.values()).forEach(this::outcomes);
+    EnumSet.complementOf(EnumSet.of(Outcome.Kind.UPDATED)).forEach(this::outcomes);
     Stream.of(Visitor.Kind.values()).forEach(this::visits);
   }
 

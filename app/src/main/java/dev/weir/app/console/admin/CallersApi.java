@@ -16,15 +16,18 @@ import io.netty.util.NetUtil;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Looks callers up and resets them. They are named in a body, since a key can be a credential. */
 final class CallersApi {
   private static final String ANONYMOUS = "anonymous";
+  private static final Pattern HEADER_NAME = Pattern.compile("^header:[\\w.-]+=");
 
   /** Stands for the address of a caller who is known by another name. */
   private static final String NO_ADDRESS = "";
@@ -190,7 +193,9 @@ final class CallersApi {
 
   private static String keyOf(String typed, Policy policy) {
     String address = typed.startsWith("ip:") ? typed.substring(3) : typed;
-    return isAddress(address) ? policy.addressKey(from(address)) : typed;
+    return isAddress(address)
+        ? policy.addressKey(from(address))
+        : HEADER_NAME.matcher(typed).replaceFirst(name -> name.group().toLowerCase(Locale.ROOT));
   }
 
   private static boolean isAddress(String text) {

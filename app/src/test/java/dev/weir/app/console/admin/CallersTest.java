@@ -22,6 +22,12 @@ class CallersTest {
   }
 
   @Test
+  void aHeadersNameMayBeTypedInAnyCase() {
+    assertThat(admin.lookUp("header:X-Team=Red").path("key").asText())
+        .isEqualTo("header:x-team=Red");
+  }
+
+  @Test
   void aResetLetsOneRefusedCallerBackIn() {
     assertThat(admin.visit(3, "/v1/x")).isEqualTo(429);
     admin.visit(3, "/v1/x", "X-User", "ann");
