@@ -5,7 +5,7 @@ import dev.weir.app.console.admin.Console;
 import dev.weir.app.console.admin.Health;
 import dev.weir.app.gateway.Answers;
 import dev.weir.app.identity.ApiKeys;
-import dev.weir.app.links.Links;
+import dev.weir.app.links.Operator;
 import org.jspecify.annotations.Nullable;
 
 /** Puts the console on the admin port. */
@@ -18,7 +18,7 @@ final class ConsoleWiring {
       Health.Setup setup,
       Alerts alerts,
       @Nullable Answers upstream,
-      @Nullable Links links) {
+      @Nullable Operator links) {
     Health.Upstream counts =
         upstream == null
             ? null
@@ -29,7 +29,7 @@ final class ConsoleWiring {
             node.guard(),
             new Health(setup, node.weir(), node.database(), alerts, counts),
             new ApiKeys(node.database(), node.clock()),
-            links == null ? null : links.operator())
+            links)
         .addTo(node.adminRoutes(), node.adminAccess(), setup.version());
   }
 }

@@ -4,6 +4,7 @@ import dev.weir.app.BadInput;
 import dev.weir.app.console.LinkWatch;
 import dev.weir.app.links.LinkSettings;
 import dev.weir.app.links.Links;
+import dev.weir.app.links.Operator;
 import dev.weir.app.linksweb.LinksWeb;
 import java.net.URI;
 import java.util.function.Supplier;
@@ -41,7 +42,7 @@ final class LinkServiceOptions {
   @Mixin private final LinkOptions rules = new LinkOptions();
 
   /** Returns null if the node serves no links. */
-  @Nullable Links install(Node node, WatchOptions.Watch watch) {
+  @Nullable Operator install(Node node, WatchOptions.Watch watch) {
     if (node.isGateway() && access != null && access != Access.OFF) {
       throw new BadInput(
           "One port cannot serve both --upstream and --links. Run a second Weir for the links.");
@@ -63,7 +64,7 @@ final class LinkServiceOptions {
     if (keyed) {
       log().info("Making a link needs an API key. Make one with 'weir keys create'.");
     }
-    return links;
+    return links.operator(address);
   }
 
   private Supplier<URI> address(Node node) {

@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.weir.app.database.Database;
 import dev.weir.app.database.Sql;
 import dev.weir.app.database.Unavailable;
+import java.net.URI;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -127,7 +128,8 @@ public final class Links implements AutoCloseable {
    * A key lists its account's links, and a hint narrows those. A hint alone lists soft-owned ones.
    */
   public CompletableFuture<Page> list(Caller caller, Query query) {
-    return database.read(sql -> new Search(query, settings).of(Owner.of(caller)).run(sql));
+    return database.read(
+        sql -> new Search(query, caller.baseUrl(), settings).of(Owner.of(caller)).run(sql));
   }
 
   public CompletableFuture<SlugStatus> slug(Caller caller, String slug) {
@@ -165,8 +167,9 @@ public final class Links implements AutoCloseable {
     return settings.geoIp() != null;
   }
 
-  public Operator operator() {
-    return new Operator(database, settings);
+  /** The address is what short URLs start with. It is asked for only once requests arrive. */
+  public Operator operator(Supplier<URI> address) {
+    return new Operator(database, address, settings);
   }
 
   /** Writes the clicks that are still buffered, so close this before the database. */

@@ -1,22 +1,26 @@
 package dev.weir.app.links;
 
 import dev.weir.app.database.Database;
+import java.net.URI;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** What the operator may do to anybody's link. None of it counts as an act of the owner. */
 public final class Operator {
   private final Database database;
+  private final Supplier<URI> address;
   private final LinkSettings settings;
 
-  Operator(Database database, LinkSettings settings) {
+  Operator(Database database, Supplier<URI> address, LinkSettings settings) {
     this.database = database;
+    this.address = address;
     this.settings = settings;
   }
 
   /** Searches all links, deleted ones too. */
   public CompletableFuture<Page> search(Query query) {
-    return database.read(sql -> new Search(query, settings).run(sql));
+    return database.read(sql -> new Search(query, address.get().toString(), settings).run(sql));
   }
 
   public CompletableFuture<Link> get(String id) {

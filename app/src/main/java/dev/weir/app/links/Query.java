@@ -5,7 +5,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Which links to list. Filters that are given must all hold.
  *
- * @param q words, each of which must begin a word of the slug, title, tags or destination; or an id
+ * @param q words, each of which must begin a word of the slug, title, tags or destination; or a
+ *     link's id or short URL
  * @param cursor the {@link Page#next} of the page before
  */
 public record Query(

@@ -27,6 +27,7 @@ final class Search {
   private static final String NEWEST_FIRST = " ORDER BY created_at DESC, seq DESC";
 
   private final LinkSettings settings;
+  private final @Nullable String baseUrl;
   private final int limit;
   private final StringBuilder conditions = new StringBuilder("TRUE");
   private final List<Object> args = new ArrayList<>();
@@ -34,7 +35,8 @@ final class Search {
   private final String q;
 
   /** A search of everybody's links, until it is narrowed. */
-  Search(Query query, LinkSettings settings) {
+  Search(Query query, @Nullable String baseUrl, LinkSettings settings) {
+    this.baseUrl = baseUrl;
     this.settings = settings;
     limit = query.limit();
     q = requireNonNullElse(query.q(), "").strip();
@@ -79,8 +81,9 @@ final class Search {
 
   /** Runs the search, once. */
   Page run(Sql sql) {
-    if (LinkTable.exists(sql, q)) {
-      require("id = ?", q);
+    String id = LinkTable.exists(sql, q) ? q : idBehindShortUrl(sql);
+    if (id != null) {
+      require("id = ?", id);
       words.clear();
     } else if (!q.isEmpty()) {
       Set<String> sought = Words.split(Words.decoded(q), MOST_WORDS);
@@ -109,6 +112,14 @@ final class Search {
     return new Page(
         found.stream().limit(limit).map(link -> link.view(sql, settings)).toList(),
         found.size() > limit ? cursorAfter(found.get(limit - 1)) : null);
+  }
+
+  private @Nullable String idBehindShortUrl(Sql sql) {
+    Url url = Url.parseOrNull(q);
+    String name = url == null ? null : url.nameUnder(baseUrl);
+    Destination found =
+        name == null || !Slug.couldBe(name) ? null : RedirectCache.peek(sql, name, settings);
+    return found == null ? null : found.id();
   }
 
   private @Nullable String rarest(Sql sql) {

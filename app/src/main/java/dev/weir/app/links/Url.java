@@ -65,32 +65,47 @@ record Url(String text, String location, String site, String normal) {
         scheme + "://" + site + (rest.startsWith("/") ? rest : "/" + rest));
   }
 
+  static @Nullable Url parseOrNull(String given) {
+    try {
+      return parse(given);
+    } catch (LinkException noUrl) {
+      return null;
+    }
+  }
+
   /** Refuses a short link of the server at {@code baseUrl}, which could lead round in a circle. */
   Url notUnder(@Nullable String baseUrl, Set<String> reserved) {
-    Url base;
-    try {
-      base = parse(requireNonNullElse(baseUrl, ""));
-    } catch (LinkException unknown) {
-      return this;
-    }
-    if (server(site).equals(server(base.site))) {
-      List<String> root = base.segments();
-      List<String> path = segments();
-      if (path.size() > root.size()
-          && path.subList(0, root.size()).equals(root)
-          && !reserved.contains(path.get(root.size()))) {
-        throw LinkException.invalid(
-            FIELD, "is a short link of this server; give the address that it leads to.");
-      }
+    String name = nameUnder(baseUrl);
+    if (name != null && !reserved.contains(name.split("/", 2)[0])) {
+      throw LinkException.invalid(
+          FIELD, "is a short link of this server; give the address that it leads to.");
     }
     return this;
+  }
+
+  /** What the server at {@code baseUrl} would take for a slug or an id, if this leads there. */
+  @Nullable String nameUnder(@Nullable String baseUrl) {
+    Url base = parseOrNull(requireNonNullElse(baseUrl, ""));
+    if (base == null || !server(site).equals(server(base.site))) {
+      return null;
+    }
+    List<String> root = base.segments();
+    List<String> path = segments();
+    return path.size() > root.size() && path.subList(0, root.size()).equals(root)
+        ? String.join("/", path.subList(root.size(), path.size()))
+        : null;
+  }
+
+  /** The host as people write it, if that is not ASCII; otherwise nothing. */
+  String internationalHost() {
+    return site.contains("xn--") ? International.toUnicode(site.split(":", 2)[0]) : "";
   }
 
   /** The path as it may reach a server, once browsers and proxies have decoded and tidied it. */
   private List<String> segments() {
     String path = normal.substring(normal.indexOf("://") + 3 + site.length()).split("[?#]", 2)[0];
     Deque<String> segments = new ArrayDeque<>();
-    for (String segment : Words.decoded(path).split("[/\\\\]")) {
+    for (String segment : Words.decoded(path.replace("+", "%2B")).split("[/\\\\]")) {
       if (segment.equals("..")) {
         segments.pollLast();
       } else if (!segment.isEmpty() && !segment.equals(".")) {
@@ -163,6 +178,10 @@ record Url(String text, String location, String site, String normal) {
         throw badHost();
       }
       return ascii;
+    }
+
+    static String toUnicode(String host) {
+      return RULES.nameToUnicode(host, new StringBuilder(), new IDNA.Info()).toString();
     }
   }
 }

@@ -39,8 +39,8 @@ final class Words {
   }
 
   static Set<String> of(Url destination) {
-    String normal = destination.normal();
-    return withoutCommon(split(decoded(normal), MOST_OF_DESTINATION));
+    String text = destination.internationalHost() + " " + decoded(destination.normal());
+    return withoutCommon(split(text, MOST_OF_DESTINATION));
   }
 
   /** A word that only a link with this very tag has. */

@@ -28,7 +28,7 @@ paths:
       description: Needs an API key, or X-Owner-Hint for soft-owned links.
       parameters:
         - {$ref: "#/components/parameters/OwnerHint"}
-        - {name: q, in: query, description: "Words to find in the slug, title or destination.", schema: {type: string}}
+        - {name: q, in: query, description: "Words to find in the slug, title, tags or destination; or the id or short URL of a link.", schema: {type: string}}
         - {name: tag, in: query, description: Only links with this tag., schema: {type: string}}
         - {name: destination_url, in: query, description: Only links to this destination., schema: {type: string}}
         - {name: cursor, in: query, description: The next_cursor of the page before., schema: {type: string}}

@@ -10,8 +10,10 @@ import dev.weir.app.database.Database;
 import dev.weir.app.database.Location;
 import dev.weir.app.links.LinkSettings;
 import dev.weir.app.links.Links;
+import dev.weir.app.links.Operator;
 import dev.weir.app.server.Json;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -107,8 +109,9 @@ final class SampleFolder {
     change("DELETE", "deleted", "", 204);
     try (Database database = Database.open(Location.folder(folder));
         Links other = Links.start(database, LinkSettings.defaults().withClock(weir.clock()))) {
-      Database.await(other.operator().pin(links.get("pinned").id(), true));
-      Database.await(other.operator().disable(links.get("disabled").id(), true));
+      Operator operator = other.operator(() -> URI.create("https://example.com"));
+      Database.await(operator.pin(links.get("pinned").id(), true));
+      Database.await(operator.disable(links.get("disabled").id(), true));
     }
     List.of("docs", "exhausted", "limited").forEach(slug -> visit(slug, BROWSER));
     reads.add(Question.get("/api/links", Map.of("X-Owner-Hint", HINT), 200));

@@ -117,11 +117,11 @@ class DormancyTest extends OnBothDatabases {
   @Test
   void aPinnedSlugIsNeverDormant() {
     String id = annHolds("docs").id();
-    await(node.links.operator().pin(id, true));
+    await(node.operator().pin(id, true));
     node.clock.advance(UNTIL_DORMANT);
 
     assertThat(force(BOB, "docs").kind()).isEqualTo(SLUG_TAKEN);
-    await(node.links.operator().pin(id, false));
+    await(node.operator().pin(id, false));
     assertThat(force(BOB, "docs").kind()).isEqualTo(RECLAIMED);
   }
 
@@ -129,14 +129,14 @@ class DormancyTest extends OnBothDatabases {
   void aDisabledLinkIsGoneAndKeepsItsSlugEvenFromItsOwner() {
     Link link = annHolds("docs");
     node.visit("docs");
-    await(node.links.operator().disable(link.id(), true));
+    await(node.operator().disable(link.id(), true));
     node.clock.advance(UNTIL_DORMANT);
 
     assertThat(node.visit("docs")).isEqualTo("GONE");
     assertThat(force(ANN, "docs").kind()).isEqualTo(SLUG_TAKEN);
     assertThat(refusal(() -> node.update(ANN, link.id(), new Edit().dropSlug())).reason())
         .isEqualTo(LinkException.Reason.GONE);
-    await(node.links.operator().disable(link.id(), false));
+    await(node.operator().disable(link.id(), false));
     assertThat(force(BOB, "docs").kind()).isEqualTo(SLUG_TAKEN);
     assertThat(node.visit("docs")).isEqualTo(link.destination());
   }

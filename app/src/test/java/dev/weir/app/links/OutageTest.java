@@ -53,8 +53,7 @@ class OutageTest {
 
       server.restart();
 
-      Eventually.until(
-          "the clicks arrive", () -> await(node.links.operator().get(id)).clicks() == 10);
+      Eventually.until("the clicks arrive", () -> await(node.operator().get(id)).clicks() == 10);
       assertThat(node.slug("cached").state()).isEqualTo(SlugStatus.State.HELD);
       assertThat(List.of(node.visit("twice"), node.visit("twice"))).containsExactly(OTHER, "GONE");
       Eventually.until("the outage ends, once", () -> events.equals(List.of(false, true)));

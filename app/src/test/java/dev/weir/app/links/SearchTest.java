@@ -42,7 +42,7 @@ class SearchTest extends OnBothDatabases {
       assertThat(slugs(ANN, q, null, null)).containsExactly("agents", "plain");
       assertThat(slugs(caller("ann", hint, null), q, null, null)).containsExactly("agents");
       assertThat(slugs(hinted(hint), q, null, null)).containsExactly("soft");
-      assertThat(await(node.links.operator().search(new Query(q, null, null, null, 9))).links())
+      assertThat(await(node.operator().search(new Query(q, null, null, null, 9))).links())
           .hasSize(6);
     }
     assertThat(refusal(() -> slugs(NOBODY, null, null, null)).reason()).isEqualTo(NOT_OWNER);
@@ -68,6 +68,22 @@ class SearchTest extends OnBothDatabases {
     assertThat(slugs(ANN, null, "big", null)).isEmpty();
     assertThat(slugs(ANN, null, null, "https://EXAMPLE.com/other")).containsExactly("spring-sale");
     assertThat(slugs(ANN, null, null, "https://example.com/oth")).isEmpty();
+  }
+
+  @Test
+  void aLinkIsFoundByItsShortUrlsAndByItsHostInEitherSpelling() {
+    String id = node.create(ANN, NewLink.to("https://Bücher.example/").slug("Größe")).link().id();
+    node.create(ANN, NewLink.to(DOCS).slug("größe-2"));
+    String own = "https://s.example.com/";
+
+    assertThat(Stream.of(own + id, own + "gr%C3%B6%C3%9Fe/?utm=x", "büch", "xn--bcher-kva"))
+        .allMatch(q -> slugs(ANN, q, null, null).equals(List.of("Größe")))
+        .allMatch(q -> slugs(keyed("bob"), q, null, null).isEmpty());
+    assertThat(slugs(ANN, null, null, "https://xn--bcher-kva.example")).containsExactly("Größe");
+    assertThat(slugs(ANN, "https://elsewhere.example/" + id, null, null)).isEmpty();
+    assertThat(await(node.operator().search(new Query(own + "Größe", null, null, null, 9))).links())
+        .extracting(Link::id)
+        .containsExactly(id);
   }
 
   @Test

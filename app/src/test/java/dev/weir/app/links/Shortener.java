@@ -6,6 +6,7 @@ import dev.weir.FakeClock;
 import dev.weir.app.database.Database;
 import dev.weir.app.database.Location;
 import dev.weir.app.database.TestDatabase;
+import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -66,6 +67,10 @@ final class Shortener implements AutoCloseable {
 
   static FakeClock newClock() {
     return new FakeClock(Instant.parse("2027-01-05T09:30:00Z"));
+  }
+
+  Operator operator() {
+    return links.operator(() -> URI.create(NOBODY.baseUrl()));
   }
 
   Shortener anotherNode() {

@@ -178,7 +178,7 @@ components:
   parameters:
     id: {name: id, in: path, required: true, schema: {type: string}}
     minutes: {name: minutes, in: query, schema: {type: integer, minimum: 1, maximum: 15, default: 15}}
-    q: {name: q, in: query, description: Text to search for., schema: {type: string}}
+    q: {name: q, in: query, description: "Text to search for. A link is also found by its short URL.", schema: {type: string}}
     tag: {name: tag, in: query, schema: {type: string}}
     limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 200, default: 50}}
     cursor: {name: cursor, in: query, description: The next_cursor of the page before., schema: {type: string}}
