@@ -6,7 +6,9 @@ http:
       forwardAuth:
         address: http://127.0.0.1:8081/v1/forward-auth
         trustForwardHeader: false
-        authResponseHeaders: [X-Weir-Caller, X-Weir-Plan, X-Weir-Tenant]
+        # The client's headers that match are dropped, and Weir's are copied. Many apps would
+        # take a client's X_Weir_Caller or X.Weir.Caller for the true header.
+        authResponseHeadersRegex: ^X-Weir-|[_.]
   routers:
     api:
       rule: PathPrefix(`/`)

@@ -1,5 +1,6 @@
 package dev.weir.app.decisions;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.app.cli.Served;
@@ -10,6 +11,8 @@ import dev.weir.testing.Eventually;
 import dev.weir.testing.Ports;
 import dev.weir.testing.Programs;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -56,8 +59,7 @@ abstract class ProxyCase {
         Files.readString(EXAMPLES.resolve(example))
             .replace(":8000", ":" + port)
             .replace(":8081", ":" + weir.adminPort())
-            .replace(":3000\n", ":" + app.port() + "\n")
-            .replace(":3000;", ":" + app.port() + ";");
+            .replaceAll(":3000\\b", ":" + app.port());
     Path log = folder.resolve("log");
     var builder = new ProcessBuilder(command(Files.writeString(folder.resolve(example), text)));
     builder
@@ -152,6 +154,46 @@ abstract class ProxyCase {
                 assertThat(head)
                     .contains("X-Weir-Caller: ip:127.0.0.1", "X-Weir-Plan: anonymous")
                     .doesNotContain("forged", "{"));
+  }
+
+  /** CGI reads an underscore as a hyphen, and PHP a dot too. */
+  @Test
+  void noOtherSpellingOfAnIdentityHeaderReachesTheApp() {
+    for (String path : List.of("/", "/healthz")) {
+      Call call = call("GET", path).header("X-Team", "blue");
+      for (String name :
+          List.of(
+              "X_Weir_Caller",
+              "x-weir_plan",
+              "X_WEIR-TENANT",
+              "X.Weir.Caller",
+              "X_Forwarded_For")) {
+        call = call.header(name, "forged");
+      }
+      call.send();
+    }
+    assertThat(app.heads())
+        .hasSize(2)
+        .allSatisfy(
+            head ->
+                assertThat(head)
+                    .contains("X-Weir-Caller: ip:127.0.0.1", "X-Team: blue")
+                    .doesNotContain("forged"));
+  }
+
+  @Test
+  void aClientCannotHaveItsIdentityDroppedAsHopByHop() throws IOException {
+    try (var socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+      String request =
+          "GET / HTTP/1.1\r\nHost: a\r\nConnection: close, X-Weir-Caller, X-Weir-Plan\r\n\r\n";
+      socket.getOutputStream().write(request.getBytes(US_ASCII));
+      assertThat(new String(socket.getInputStream().readNBytes(12), US_ASCII))
+          .isEqualTo("HTTP/1.1 200");
+    }
+    assertThat(app.heads())
+        .singleElement()
+        .asString()
+        .contains("X-Weir-Caller: ip:127.0.0.1", "X-Weir-Plan: anonymous");
   }
 
   @Test
