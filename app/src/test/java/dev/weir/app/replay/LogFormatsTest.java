@@ -9,12 +9,17 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class LogFormatsTest extends ReplayCase {
+  private static final String CADDY =
+      "{\"ts\":1773651600,\"logger\":\"%s\",\"request\":{\"client_ip\":\"192.0.2.1\",\"host\":\"api.example.com\",\"uri\":\"/\"}}\n";
+
   /** Each is a header, if any, and after the last ~ a line, with ' for a double quote. */
   @ParameterizedTest
   @ValueSource(
@@ -48,6 +53,111 @@ class LogFormatsTest extends ReplayCase {
     assertThat(report.get("from").asText()).isEqualTo(START.toString());
     assertThat(report.at("/advice/0/most_refused_callers/0/name").asText())
         .isEqualTo("ip:192.0.2.1");
+  }
+
+  /** The line stands at the ~. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "~",
+        "web-1  | ~",
+        "shop_web_1 | 2026-03-16T09:00:07.000000000Z ~",
+        "\033[36mweb-1  | \033[0m~",
+        "\033[36mweb_1  |\033[0m ~",
+        "web.1.x7k2@node-1    | ~",
+        "2026-03-16T09:00:07.000000000Z ~",
+        "[pod/web-5d9c/caddy] ~",
+        "2026-03-16T10:00:07.5+01:00 stdout F ~",
+        "{\"log\":\"~\\n\",\"stream\":\"stdout\",\"time\":\"2026-03-16T09:00:07Z\"}",
+      })
+  void whatAContainerRuntimeAddsChangesNothing(String wrapping) throws IOException {
+    Path policy = file("p.yaml", "rules: {api: {host: api.example.com, limit: 1/min}}");
+    String common = line(0, "192.0.2.1");
+    for (String line :
+        List.of(CADDY.formatted("http.log.access"), "api.example.com:443 " + common, common)) {
+      String inner = wrapping.startsWith("{") ? line.replace("\"", "\\\"") : line;
+      String log = (wrapping.replace("~", inner.strip()) + "\n").repeat(2);
+      JsonNode report = json(file("log", log + wrapping.replace("~", "")), "--policy", policy);
+      assertThat(counts(report))
+          .as(log)
+          .isEqualTo(
+              "2 requests, %d refused, 0 skipped, 0 out of order", line.equals(common) ? 0 : 1);
+      assertThat(report.get("from").asText()).isEqualTo(START.toString());
+      assertThat(report.get("not_simulated").isEmpty()).isEqualTo(!line.equals(common));
+    }
+  }
+
+  @Test
+  void otherContainersMayTalkFirstAndATableWithPipesStaysATable() throws IOException {
+    String compose = "db-1   | starting\n".repeat(300) + ("web-1  | " + line(0, "a")).repeat(2);
+    assertThat(counts(json(file("log", compose), "--limit", "1/min")))
+        .isEqualTo("2 requests, 1 refused, 300 skipped, 0 out of order");
+    String table = "time | body | ip\n" + "1773651600 | {} | a\n".repeat(2);
+    assertThat(counts(json(file("log", table), "--limit", "1/min")))
+        .isEqualTo("2 requests, 1 refused, 0 skipped, 0 out of order");
+  }
+
+  @Test
+  void ofCaddysLoggersOnlyTheAccessLogCounts() throws IOException {
+    String log =
+        Stream.of(
+                "http.log.error.log0",
+                "http.handlers.reverse_proxy",
+                "admin.api",
+                "http.log.access.log0",
+                "http.server")
+            .map(CADDY::formatted)
+            .collect(Collectors.joining());
+    JsonNode report = json(file("log", log), "--limit", "1/min");
+    assertThat(counts(report)).isEqualTo("2 requests, 1 refused, 3 skipped, 0 out of order");
+    assertThat(report.at("/first_skipped/0/reason").asText())
+        .isEqualTo("it is from Caddy's http.log.error.log0, not its access log");
+  }
+
+  /** Each is a header, if any, and after the last ~ a line with a value at each @. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "192.0.2.1 - @ [16/Mar/2026:09:00:00 +0000] 'GET /@/x HTTP/1.1' 200 5 '-' '@'",
+        "{'time':1773651600,'remote_user':'@','uri':'/@/x','http_user_agent':'@'}",
+        "time,remote_user,uri,user_agent~1773651600,@,/@/x,@",
+      })
+  void escapedBytesAreTheTextThatWasSent(String sample) throws IOException {
+    String[] parts = ("~" + sample.replace('\'', '"')).split("~");
+    String log =
+        Stream.of("café", "caf\\xC3\\xA9", "caf\\xc3\\xa9", "caf\\xE9")
+            .map(value -> parts[parts.length - 1].replace("@", value))
+            .collect(Collectors.joining("\n", parts[parts.length - 2] + "\n", "\n"));
+    String policy =
+        """
+        rules:
+          path: {path: /café/**, per: all, limit: 1/min, shadow: true}
+          agent: {per: "header:user-agent", limit: 1/min, shadow: true}
+          user: {limit: 1/min, shadow: true}
+        """;
+    JsonNode report =
+        json(file("log", log), "--policy", file("p.yaml", policy), "--columns=user=remote_user");
+    assertThat(report.get("rules").findValuesAsText("refused")).containsExactly("3", "3", "3");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "a\\x22b\\x5Cc|a\\x22b\\x5Cc|a\"b\\c",
+        "a\\\"b\\\\c|a\\\"b\\\\c|a\"b\\c",
+        "a\\\\x41|a\\\\x41|a\\x41",
+        "\\xE6\\x97\\xA5\\xF0\\x9F\\x99\\x82|\\xE6\\x97\\xA5\\xF0\\x9F\\x99\\x82|日🙂",
+        "CORP\\xavier\\x4|CORP\\\\xavier\\\\x4|CORP\\xavier\\x4",
+      })
+  void anEscapeIsUndoneOnce(String common, String json, String user) throws IOException {
+    String log =
+        line(0, "a").replace("- - ", "- " + common + " ")
+            + "{\"time\":1773651600,\"ip\":\"a\",\"uri\":\"/\",\"remote_user\":\"%s\"}"
+                .formatted(json);
+    JsonNode report = json(file("log", log), "--limit=1/min", "--columns=user=remote_user");
+    assertThat(report.at("/advice/0/most_refused_callers/0/name").asText())
+        .isEqualTo("user:" + user);
   }
 
   @Test

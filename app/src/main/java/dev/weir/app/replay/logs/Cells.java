@@ -13,7 +13,7 @@ final class Cells {
   long line;
 
   Cells(Columns columns) {
-    this.values = new String[Columns.FIELDS + columns.headers().size()];
+    this.values = new String[Columns.FIRST_HEADER + columns.headers().size()];
     this.ranks = new int[values.length];
   }
 
@@ -46,8 +46,12 @@ final class Cells {
     return values[field.index()];
   }
 
+  @Nullable String logger() {
+    return values[Columns.LOGGER];
+  }
+
   @Nullable String header(int index) {
-    return values[Columns.FIELDS + index];
+    return values[Columns.FIRST_HEADER + index];
   }
 
   /** The date and time, joined if they were apart. Empty if there is none. */

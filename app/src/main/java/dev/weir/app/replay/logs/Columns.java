@@ -13,7 +13,10 @@ public final class Columns {
   /** A place in a {@link Cells}. Of two columns for one place, the lower rank wins. */
   record Slot(int index, int rank) {}
 
-  static final int FIELDS = Field.values().length;
+  /** After the fields comes the name of the logger that wrote the line, and then the headers. */
+  static final int LOGGER = Field.values().length;
+
+  static final int FIRST_HEADER = LOGGER + 1;
 
   private final Map<Field, String> named;
   private final Map<String, List<Slot>> slots = new HashMap<>();
@@ -30,10 +33,11 @@ public final class Columns {
       String chosen = named.get(field);
       add(field.index(), chosen == null ? field.names : List.of(CellText.key(chosen)));
     }
+    add(LOGGER, List.of("logger"));
     for (int i = 0; i < this.headers.size(); i++) {
       String key = CellText.key(this.headers.get(i));
       add(
-          FIELDS + i,
+          FIRST_HEADER + i,
           List.of("requestheaders" + key, "request" + key, "http" + key, "headers" + key, key));
     }
   }

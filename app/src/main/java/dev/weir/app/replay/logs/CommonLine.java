@@ -4,8 +4,8 @@ import dev.weir.app.replay.logs.Columns.Slot;
 import java.util.List;
 
 /**
- * The Common and Combined formats. What stands before the address, such as a virtual host or a
- * container's name, and whatever follows the status, may be anything or missing.
+ * The Common and Combined formats. One word before the address is a virtual host. More words there,
+ * and whatever follows the status, may be anything or missing.
  *
  * <pre>
  * address - user [time] "request" status bytes "referer" "user agent" "forwarded for"
@@ -42,14 +42,14 @@ final class CommonLine {
     String request = line.substring(from, to);
     // Cut off, it is whole only if something follows the path.
     if (to < line.length() || request.indexOf(' ') != request.lastIndexOf(' ')) {
-      cells.put(Field.PATH, request.indexOf(' ') < 0 ? "" : request);
+      cells.put(Field.PATH, request.indexOf(' ') < 0 ? "" : Escapes.inCommon(request));
     }
     if (to + 5 <= line.length()) {
       cells.put(Field.STATUS, line.substring(to + 2, to + 5));
     }
     for (int i = 0; wantsTail && i < tail.size() && (from = line.indexOf('"', to + 1)) >= 0; i++) {
       to = closingQuote(line, from + 1);
-      cells.offer(tail.get(i), line.substring(from + 1, to));
+      cells.offer(tail.get(i), Escapes.inCommon(line.substring(from + 1, to)));
     }
   }
 
@@ -60,13 +60,13 @@ final class CommonLine {
       return;
     }
     int start = line.lastIndexOf(' ', end - 1) + 1;
-    cells.offer(address, line.substring(start, end));
+    cells.offer(address, Escapes.inCommon(line.substring(start, end)));
     if (start > 1 && line.indexOf(' ') == start - 1 && line.charAt(start - 2) != ',') {
-      cells.put(Field.HOST, line.substring(0, start - 1));
+      cells.put(Field.HOST, Escapes.inCommon(line.substring(0, start - 1)));
     }
     int userStart = line.indexOf(' ', end + 1);
     if (!user.isEmpty() && userStart >= 0 && userStart < timeStart) {
-      cells.offer(user, line.substring(userStart, timeStart));
+      cells.offer(user, Escapes.inCommon(line.substring(userStart, timeStart)));
     }
   }
 

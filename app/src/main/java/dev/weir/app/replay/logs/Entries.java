@@ -28,6 +28,20 @@ final class Entries {
   private static final int LONGEST_METHOD = 20;
   private static final List<String> USUAL_METHODS = List.of("GET", "POST", "HEAD", "PUT", "DELETE");
 
+  /**
+   * Caddy's loggers that describe a request which its access log has too, or which no client made
+   * of a site. They are listed because other programs name their access logs as they please.
+   */
+  private static final List<String> NO_ACCESS_LOG =
+      List.of(
+          "http.log.error",
+          "http.log.trace",
+          "http.handlers.",
+          "http.reverse_proxy.",
+          "http.acme_client",
+          "tls.issuance.",
+          "admin.api");
+
   private final Set<Field> fields;
   private final List<String> headers;
 
@@ -37,6 +51,7 @@ final class Entries {
   }
 
   Entry of(Cells cells, long time, long order) throws Unreadable {
+    checkLogger(cells.logger());
     String peer = peer(cells);
     String method = cells.get(Field.METHOD);
     String target = cells.get(Field.PATH);
@@ -74,6 +89,14 @@ final class Entries {
         status(cells),
         cost(cells),
         extras(cells, host));
+  }
+
+  private static void checkLogger(@Nullable String logger) throws Unreadable {
+    for (int i = 0; logger != null && i < NO_ACCESS_LOG.size(); i++) {
+      if (logger.startsWith(NO_ACCESS_LOG.get(i))) {
+        throw new Unreadable("it is from Caddy's " + Words.shown(logger) + ", not its access log");
+      }
+    }
   }
 
   private String peer(Cells cells) throws Unreadable {

@@ -27,7 +27,7 @@ final class JsonDocument implements Format {
       if (!read(cells)) {
         break;
       }
-      survey.add(cells);
+      survey.add(cells, /* surelyALog= */ true);
       surveyed.addLast(cells);
     }
   }

@@ -18,7 +18,7 @@ final class JsonKeys {
   private static final int DEEPEST = 32;
   private static final int MOST_REMEMBERED = 2_000;
 
-  /** Lenient, because nginx writes {@code \x22} unless it is told {@code escape=json}. */
+  /** Lenient, because nginx's JSON is a template that its operator wrote. */
   static final JsonFactory JSON =
       JsonFactory.builder()
           .enable(JsonReadFeature.ALLOW_BACKSLASH_ESCAPING_ANY_CHARACTER)
@@ -46,7 +46,7 @@ final class JsonKeys {
   }
 
   void readLine(String line, Cells cells) {
-    try (JsonParser parser = JSON.createParser(line)) {
+    try (JsonParser parser = JSON.createParser(Escapes.inJson(line))) {
       parser.nextToken();
       readObject(parser, cells);
     } catch (IOException cutOff) {

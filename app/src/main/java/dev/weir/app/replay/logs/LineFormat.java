@@ -4,12 +4,9 @@ import dev.weir.app.files.CellText;
 import dev.weir.app.files.Lines;
 import java.io.IOException;
 import java.util.Set;
-import java.util.regex.Pattern;
 
 /** A request a line, each in JSON or in the Common or Combined format. */
 final class LineFormat implements Format {
-  private static final Pattern COLOUR = Pattern.compile("\033\\[[0-9;]*[mK]");
-
   private final Lines lines;
   private final Columns columns;
   private final CommonLine common;
@@ -32,7 +29,7 @@ final class LineFormat implements Format {
   @Override
   public boolean next(Cells cells) throws IOException {
     for (String line = lines.next(); line != null; line = lines.next()) {
-      String text = CellText.trim(line);
+      String text = ContainerLine.unwrap(line);
       if (!CellText.isRemark(text)) {
         cells.start(lines.number());
         read(text, cells);
@@ -54,8 +51,9 @@ final class LineFormat implements Format {
         return;
       }
       cells.start(0);
-      read(CellText.trim(line), cells);
-      survey.add(cells);
+      String text = ContainerLine.unwrap(line);
+      read(text, cells);
+      survey.add(cells, text.length() < CellText.trim(line).length());
     }
   }
 
@@ -64,7 +62,7 @@ final class LineFormat implements Format {
       sawJson |= survey.isEarly();
       json.readLine(line, cells);
     } else {
-      common.read(line.indexOf('\033') < 0 ? line : COLOUR.matcher(line).replaceAll(""), cells);
+      common.read(line, cells);
     }
   }
 }

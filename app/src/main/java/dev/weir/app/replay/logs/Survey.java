@@ -22,9 +22,13 @@ final class Survey {
     return records < ENOUGH;
   }
 
-  void add(Cells cells) {
+  /**
+   * A late request among records that were all unreadable may be a chance likeness in a table. It
+   * is believed if the file is known to be a log.
+   */
+  void add(Cells cells, boolean surelyALog) {
     boolean isRequest = cells.get(Field.CALLER) != null && cells.get(Field.PATH) != null;
-    if (isEarly() || (isRequest && !fields.isEmpty())) {
+    if (isEarly() || (isRequest && (surelyALog || !fields.isEmpty()))) {
       Field.ALL.stream().filter(field -> cells.get(field) != null).forEach(fields::add);
     }
     records++;

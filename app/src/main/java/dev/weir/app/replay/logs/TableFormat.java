@@ -44,7 +44,7 @@ final class TableFormat implements Format {
     cells.start(row.line());
     int sound = Math.min(slots.size(), row.cells().size() - (row.cutOff() ? 1 : 0));
     for (int i = 0; i < sound; i++) {
-      cells.offer(slots.get(i), row.cell(i));
+      cells.offer(slots.get(i), Escapes.inCell(row.cell(i)));
     }
     return true;
   }
