@@ -56,8 +56,21 @@ final class JsonRows {
                     parser.currentLocation().getColumnNr()),
             e);
       }
-      return !json.morePages && json.count >= json.promised;
+      return json.isWhole();
     }
+  }
+
+  /** A total that is met settles it, in whatever order the pages were joined. */
+  private boolean isWhole() {
+    return (promised > 0 && count == promised) || (count >= promised && !morePages);
+  }
+
+  /** Kutt has a total, Sink a flag, Shlink a total in "pagination", and Bitly a link there. */
+  private void notePaging(JsonNode page) {
+    JsonNode paging = page.has("pagination") ? page.path("pagination") : page;
+    promised = Math.max(promised, paging.path("total").asLong(paging.path("totalItems").asLong()));
+    morePages =
+        !paging.path("list_complete").asBoolean(true) || !paging.path("next").asText("").isEmpty();
   }
 
   private void value() throws IOException {
@@ -93,8 +106,7 @@ final class JsonRows {
       }
     }
     if (page) {
-      promised = Math.max(promised, fields.path("total").asLong());
-      morePages = !fields.path("list_complete").asBoolean(true);
+      notePaging(fields);
       return;
     }
     JsonNode details = fields.remove("details");

@@ -39,6 +39,7 @@ final class RowReader {
   private static final Set<String> DEAD =
       Set.of("deleted", "disabled", "inactive", "blocked", "banned");
   private static final Pattern AROUND_PATH = Pattern.compile("(?s)^(\\w+://)?[^/]*|[?#].*");
+  private static final Pattern NUMBER = Pattern.compile("-?\\d++([.,]\\d++)?([eE][-+]?\\d++)?");
   private static final Pattern ROUNDED = Pattern.compile("\\d([.,]\\d+)?E\\+\\d\\d+");
 
   /** Dub's name for a domain's front page. In Weir it is a slug like any other. */
@@ -85,7 +86,7 @@ final class RowReader {
               maxClicks == 0 ? null : maxClicks,
               links.isEmpty() ? count(row, Column.CLICKS) : 0,
               forwards,
-              from == Shortener.WEIR ? details(row) : null));
+              from == Shortener.WEIR ? details(row, created) : null));
     }
     return links;
   }
@@ -96,7 +97,10 @@ final class RowReader {
     if (!password.isEmpty() && !NO.contains(CellText.key(password))) {
       throw new Refusal("it has a password, and Weir's links are open to all");
     }
-    if (flag(row, Column.DISABLED, false) || DEAD.contains(CellText.key(row.get(Column.STATUS)))) {
+    // Weir's own disabled links come in disabled.
+    boolean disabled = flag(row, Column.DISABLED, false);
+    if ((disabled && row.layout().shortener() != Shortener.WEIR)
+        || DEAD.contains(CellText.key(row.get(Column.STATUS)))) {
       throw new Refusal("it was disabled or deleted");
     }
   }
@@ -107,8 +111,11 @@ final class RowReader {
     String slug = CellText.trim(row.get(Column.SLUG));
     String shortUrl = value(row, Column.SHORT_URL);
     // A spreadsheet turns a slug such as 007 or 12e34 into a number, but leaves its URL alone.
-    boolean numeric = CellText.count(slug) >= 0 || ROUNDED.matcher(slug).matches();
-    if (!shortUrl.isEmpty() && (slug.isEmpty() || numeric)) {
+    // The slug is only the end of that URL, which may have a base path.
+    String end = lastSegment(shortUrl);
+    if (isNumber(slug) && isNumber(end)) {
+      slugs.add(end);
+    } else if (!shortUrl.isEmpty() && slug.isEmpty()) {
       slugs.add(
           shortUrl.contains("/") || shortUrl.contains(".") ? pathOf(shortUrl) : clean(shortUrl));
     } else if (ROUNDED.matcher(slug).matches()) {
@@ -125,6 +132,15 @@ final class RowReader {
       slugs.add(pathOf(custom));
     }
     return slugs.isEmpty() ? Set.of("") : slugs;
+  }
+
+  private static boolean isNumber(String text) {
+    return CellText.count(text) >= 0 || NUMBER.matcher(text).matches();
+  }
+
+  private static String lastSegment(String shortUrl) {
+    String[] segments = shortUrl.split("[?#]", 2)[0].split("/");
+    return segments.length == 0 ? "" : segments[segments.length - 1];
   }
 
   private static String pathOf(String shortUrl) throws Refusal {
@@ -192,15 +208,42 @@ final class RowReader {
     return word.isEmpty() ? otherwise : YES.contains(word);
   }
 
-  private static PortableLink.@Nullable Details details(Row row) throws Refusal {
+  private static PortableLink.@Nullable Details details(Row row, @Nullable Instant created)
+      throws Refusal {
     JsonNode details = row.details();
+    if (flag(row, Column.DISABLED, false)) {
+      return disabled(row, created);
+    } else if (details == null) {
+      return null;
+    }
     try {
-      return details == null
-          ? null
-          : WeirJson.MAPPER.treeToValue(details, PortableLink.Details.class);
+      return WeirJson.MAPPER.treeToValue(details, PortableLink.Details.class);
     } catch (JsonProcessingException e) {
       throw new Refusal("its details are not as Weir exported them; export again");
     }
+  }
+
+  /** An imported link like any other from the CSV, but for being disabled. */
+  private static PortableLink.Details disabled(Row row, @Nullable Instant created) throws Refusal {
+    return new PortableLink.Details(
+        /* account= */ null,
+        /* hintHash= */ null,
+        /* secretHash= */ null,
+        /* softOwnership= */ false,
+        /* imported= */ true,
+        /* pinned= */ false,
+        /* disabled= */ true,
+        /* deleted= */ false,
+        /* usedAt= */ created == null ? 0 : created.toEpochMilli(),
+        /* spentClicks= */ count(row, Column.MAX_CLICKS) == 0 ? 0 : count(row, Column.CLICKS),
+        /* ttlSeconds= */ null,
+        /* askedSlug= */ null,
+        /* suffixedFor= */ null,
+        /* lostSlug= */ null,
+        /* lostAt= */ null,
+        /* slugs= */ List.of(),
+        /* moves= */ List.of(),
+        /* visits= */ List.of());
   }
 
   private static String value(Row row, Column column) {

@@ -2,6 +2,7 @@ package dev.weir.app.transfer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.weir.app.cli.Run;
 import dev.weir.app.database.Database;
@@ -74,6 +75,22 @@ class ExportTest extends TransferCase {
         .usingRecursiveComparison()
         .ignoringFields("details")
         .isEqualTo(living);
+  }
+
+  @Test
+  void aDisabledLinkInTheCsvIsAlreadyThereOrComesInDisabled() {
+    String csv = export("csv").replace(",5,false,false,", ",5,false,true,");
+    Path copy = folder.resolve("copy");
+    assertThat(importing(copy, csv.getBytes(UTF_8)).err()).isEmpty();
+    assertThat(stored(copy))
+        .filteredOn(link -> link.details().disabled())
+        .extracting(PortableLink::slug, link -> link.details().spentClicks())
+        .containsExactly(tuple("007", 1L));
+
+    String again = Run.weir("links", "export", "--data", copy).out();
+    assertThat(again).isEqualTo(csv);
+    assertThat(importing(copy, again.getBytes(UTF_8)).out())
+        .contains("Added 0 links from Weir: 12 already there, 0 not carried.");
   }
 
   @Test

@@ -88,6 +88,23 @@ class ImportTest extends TransferCase {
   }
 
   @Test
+  void aBasePathIsNoPartOfASlugThatIsANumber() {
+    importing(
+        """
+        shortCode,shortUrl,longUrl
+        abc,https://s.test/go/abc,https://example.com/
+        007,https://s.test/go/007,https://example.com/
+        8,s.test/go/008/?from=a/b,https://example.com/
+        1.20E+35,https://s.test/go/12e34,https://example.com/
+        1.5,https://s.test/go/1.50,https://example.com/
+        42,https://s.test/go/other,https://example.com/
+        """);
+    assertThat(stored(data()))
+        .extracting(PortableLink::slug)
+        .containsExactly("abc", "007", "008", "12e34", "1.50", "42");
+  }
+
+  @Test
   void wholeNumbersThatJsonWritesWithAPointAreWhole() {
     importing(
         "[{\"slug\":\"a\",\"url\":\"https://example.com/\",\"clicks\":100.0,\"created\":1711377000.0}]");
@@ -152,12 +169,26 @@ class ImportTest extends TransferCase {
     assertThat(data()).doesNotExist();
   }
 
-  @Test
-  void onePageOfALongerExportGetsAWarningAndJoinedPagesDoNot() {
-    String page =
-        "{\"total\":2,\"data\":[{\"address\":\"%s\",\"target\":\"https://example.com/\"}]}";
-    assertThat(importing(page.formatted("a")).err()).contains("one page of a longer export");
-    assertThat(importing(page.formatted("a") + page.formatted("b")).err()).isEmpty();
+  /** The first and the last of two pages, each with its link at the @. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "{'total':2,'data':[@]}|{'total':2,'data':[@]}",
+        "{'list_complete':false,'links':[@]}|{'list_complete':true,'links':[@]}",
+        "{'links':[@],'pagination':{'next':'p2'}}|{'links':[@],'pagination':{'next':null}}",
+        "{'links':[@],'pagination':{'total':2}}|{'links':[@],'pagination':{'total':2,'next':''}}",
+        "{'links':[@],'pagination':{'total':2,'next':''}}|{'links':[@],'pagination':{'total':2,'next':'p2'}}",
+        "{'shortUrls':{'data':[@],'pagination':{'totalItems':2}}}|{'shortUrls':{'data':[@],'pagination':{'totalItems':2}}}",
+      })
+  void onePageOfALongerExportGetsAWarningAndJoinedPagesDoNot(String first, String last) {
+    String link = "{'shortCode':'%s','longUrl':'https://example.com/'}";
+    String one = first.replace("@", link.formatted("a")).replace('\'', '"');
+    String two = last.replace("@", link.formatted("b")).replace('\'', '"');
+    assertThat(importing(one).err()).contains("one page of a longer export");
+    Run joined = importing(one + two);
+    assertThat(joined.err()).isEmpty();
+    assertThat(joined.out()).contains("Added 1 link from Shlink: 1 already there");
   }
 
   @Test
