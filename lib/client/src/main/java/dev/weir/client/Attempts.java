@@ -97,7 +97,7 @@ final class Attempts {
   }
 
   /** Takes in the upstream's answer, and returns whether to try again. */
-  boolean answered(Pushback said) {
+  boolean answered(Pushback said, Progress progress) {
     Wait early = terms.key.equals(Terms.EVERYONE) ? shared.pace.learn(said) : null;
     Wait asked = said.wait;
     Duration stated = asked == null ? null : asked.from(now());
@@ -110,16 +110,19 @@ final class Attempts {
     // Waiters wake only once the pause is in the store, or they would slip in ahead of it.
     pausing.whenComplete((done, failure) -> shared.pace.apply());
 
+    boolean harmless = isHarmless(progress);
     if (said.turnedAway()) {
       shared.stats.refusals.increment();
-      terms.estimates.forEach(estimate -> estimate.settle(0));
+      if (harmless) {
+        terms.estimates.forEach(estimate -> estimate.settle(0));
+      }
     }
-    boolean worthIt = said.refused() || (said.kind == Pushback.Kind.FAULT && safe);
+    boolean worthIt = (said.refused() && harmless) || (said.kind == Pushback.Kind.FAULT && safe);
     return worthIt && again(stated == null ? next : stated, next);
   }
 
   /** Takes in an attempt that had no answer, and returns whether to try again. */
-  boolean failed(Throwable failure) {
+  boolean failed(Throwable failure, Progress progress) {
     Pushback said =
         Repeats.chain(failure)
             .flatMap(cause -> terms.readers.stream().map(reader -> reader.apply(cause)))
@@ -127,9 +130,9 @@ final class Attempts {
             .findFirst()
             .orElse(null);
     if (said != null) {
-      return answered(said);
+      return answered(said, progress);
     }
-    boolean unsent = Repeats.wasNeverSent(failure);
+    boolean unsent = isHarmless(progress) && Repeats.wasNeverSent(failure, progress);
     if (unsent) {
       terms.estimates.forEach(estimate -> estimate.settle(0));
     }
@@ -155,6 +158,11 @@ final class Attempts {
       held.refund();
       held.close();
     }
+  }
+
+  /** Whether no earlier hop can have done what must not be done twice. */
+  private boolean isHarmless(Progress progress) {
+    return safe || progress != Progress.MAYBE_DONE;
   }
 
   /** An account has no {@link Pace}, so its callers leave a pause at random moments instead. */

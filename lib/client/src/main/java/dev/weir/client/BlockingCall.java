@@ -9,6 +9,10 @@ abstract class BlockingCall<R> {
 
   abstract Pushback read(R response) throws IOException;
 
+  abstract Progress before(R response);
+
+  abstract Progress beforeFailure();
+
   abstract void discard(R response);
 
   /** The response for the caller, which runs {@code release} when its body ends or is closed. */
@@ -25,13 +29,15 @@ abstract class BlockingCall<R> {
       boolean delivered = false;
       try {
         response = send();
-        if (!attempts.answered(read(response))) {
+        if (!attempts.answered(read(response), before(response))) {
           R held = deliver(response, attempts.releaser());
           delivered = true;
           return held;
         }
       } catch (IOException e) {
-        if (isCancelled() || Thread.currentThread().isInterrupted() || !attempts.failed(e)) {
+        if (isCancelled()
+            || Thread.currentThread().isInterrupted()
+            || !attempts.failed(e, beforeFailure())) {
           throw e;
         }
       } finally {

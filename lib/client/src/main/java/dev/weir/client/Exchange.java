@@ -1,50 +1,82 @@
 package dev.weir.client;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.io.ByteArrayOutputStream;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpHeaders;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandler;
 import java.net.http.HttpResponse.BodySubscriber;
+import java.net.http.HttpResponse.PushPromiseHandler;
 import java.net.http.HttpResponse.ResponseInfo;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Flow;
 import java.util.function.Function;
+import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One attempt through the JDK's client. The caller's body handler sees only the response that the
  * caller gets, so a file is written once and a stream opened once.
  */
-final class Exchange<T> implements BodyHandler<T> {
+final class Exchange<T> {
   private final Attempts attempts;
+  private final HttpClient client;
   private final BodyHandler<T> handler;
   private final Runnable release;
+  private volatile @Nullable Peek peek;
   private volatile boolean answered;
   private volatile boolean retrying;
 
-  Exchange(Attempts attempts, BodyHandler<T> handler) {
+  Exchange(Attempts attempts, HttpClient client, BodyHandler<T> handler) {
     this.attempts = attempts;
+    this.client = client;
     this.handler = handler;
     this.release = attempts.releaser();
   }
 
-  @Override
-  public BodySubscriber<T> apply(ResponseInfo info) {
-    if (Pushback.isSuspect(info.statusCode(), headers(info))) {
-      return new Peek(info);
-    }
-    judge(info, "");
-    return new Relay<>(handler.apply(info), List.of(), release);
+  /** A suspect answer is judged once it is a response, since only that shows its redirects. */
+  CompletableFuture<HttpResponse<T>> send(
+      HttpRequest request, @Nullable PushPromiseHandler<T> pushes) {
+    var steps = new Steps<HttpResponse<T>>();
+    steps.then(
+        client.sendAsync(request, this::subscriber, pushes),
+        response -> {
+          Peek suspect = peek;
+          if (suspect == null) {
+            steps.result.complete(response);
+            return;
+          }
+          steps.result.whenComplete((whole, failure) -> suspect.stopIf(failure));
+          judge(suspect.info, suspect.text(), JdkHops.before(response));
+          if (retrying) {
+            suspect.drop();
+            steps.result.complete(response);
+          } else {
+            steps.then(
+                suspect.handOn(), body -> steps.result.complete(new WithBody<>(response, body)));
+          }
+        });
+    return steps.result;
   }
 
   /** Whether another attempt follows this one, which has just ended. */
   boolean again(@Nullable Throwable failure) {
     try {
-      return answered ? retrying : failure != null && attempts.failed(failure);
+      Progress progress = JdkHops.beforeFailure(client);
+      Peek cutShort = peek;
+      if (cutShort != null) {
+        judge(cutShort.info, cutShort.text(), progress);
+      }
+      return answered ? retrying : failure != null && attempts.failed(failure, progress);
     } finally {
       // A body that the caller is still reading keeps its slot.
       if (failure != null || retrying || !answered) {
@@ -53,23 +85,37 @@ final class Exchange<T> implements BodyHandler<T> {
     }
   }
 
-  private void judge(ResponseInfo info, String body) {
-    retrying = attempts.answered(Pushback.read(info.statusCode(), headers(info), body));
-    answered = true;
+  private BodySubscriber<T> subscriber(ResponseInfo info) {
+    if (Pushback.isSuspect(info.statusCode(), headers(info))) {
+      var suspect = new Peek(info);
+      peek = suspect;
+      return suspect;
+    }
+    judge(info, "", JdkHops.beforeFailure(client));
+    return new Relay<>(handler.apply(info), List.of(), release);
+  }
+
+  /** Only the first call counts. */
+  private synchronized void judge(ResponseInfo info, String body, Progress progress) {
+    if (!answered) {
+      retrying = attempts.answered(Pushback.read(info.statusCode(), headers(info), body), progress);
+      answered = true;
+    }
   }
 
   private static Function<String, @Nullable String> headers(ResponseInfo info) {
     return name -> Fields.joined(info.headers().allValues(name));
   }
 
-  /** Reads the start of a body, and then either drops the response or hands all of it on. */
+  /** Reads the start of a body, and holds the rest until it is dropped or handed on. */
   private final class Peek implements BodySubscriber<T> {
     private final ResponseInfo info;
-    private final CompletableFuture<T> body = new CompletableFuture<>();
+    private final CompletableFuture<T> started = new CompletableFuture<>();
+    private final CompletableFuture<Optional<Throwable>> ended = new CompletableFuture<>();
     private final List<ByteBuffer> held = new ArrayList<>();
     private final ByteArrayOutputStream start = new ByteArrayOutputStream();
-    private Flow.@Nullable Subscription source;
-    private @Nullable Relay<T> relay;
+    private volatile Flow.@Nullable Subscription source;
+    private volatile @Nullable Relay<T> relay;
 
     Peek(ResponseInfo info) {
       this.info = info;
@@ -77,7 +123,7 @@ final class Exchange<T> implements BodyHandler<T> {
 
     @Override
     public CompletionStage<T> getBody() {
-      return body;
+      return started;
     }
 
     @Override
@@ -88,71 +134,111 @@ final class Exchange<T> implements BodyHandler<T> {
 
     @Override
     public void onNext(List<ByteBuffer> buffers) {
-      if (relay != null) {
-        relay.onNext(buffers);
-      } else if (source != null && !body.isDone()) {
-        for (ByteBuffer buffer : buffers) {
-          byte[] bytes = new byte[Math.min(buffer.remaining(), Pushback.BODY_BYTES - start.size())];
-          buffer.duplicate().get(bytes);
-          start.writeBytes(bytes);
-          held.add(buffer);
-        }
-        if (start.size() < Pushback.BODY_BYTES) {
-          source.request(1);
-        } else if (!handOn(source)) {
-          source.cancel();
-        }
+      Relay<T> onward = relay;
+      if (onward != null) {
+        onward.onNext(buffers);
+        return;
+      }
+      for (ByteBuffer buffer : buffers) {
+        byte[] bytes = new byte[Math.min(buffer.remaining(), Pushback.BODY_BYTES - start.size())];
+        buffer.duplicate().get(bytes);
+        start.writeBytes(bytes);
+        held.add(buffer);
+      }
+      if (start.size() < Pushback.BODY_BYTES) {
+        requireNonNull(source).request(1);
+      } else {
+        started.complete(null);
       }
     }
 
     @Override
     public void onComplete() {
-      if (relay == null && source != null && !body.isDone()) {
-        handOn(source);
-      }
-      if (relay != null) {
-        relay.onComplete();
-      }
+      ended.complete(Optional.empty());
+      started.complete(null);
     }
 
     @Override
     public void onError(Throwable failure) {
-      if (relay != null) {
-        relay.onError(failure);
-      } else {
-        if (!answered) {
-          judge(info, start.toString(UTF_8));
-        }
-        body.completeExceptionally(failure);
+      ended.complete(Optional.of(failure));
+      started.completeExceptionally(failure);
+    }
+
+    String text() {
+      return BodyStart.text(start.toByteArray(), headers(info));
+    }
+
+    void drop() {
+      if (!ended.isDone()) {
+        requireNonNull(source).cancel();
       }
     }
 
-    @SuppressWarnings("NullAway") // A dropped response has no body, and nobody sees it.
-    private boolean handOn(Flow.Subscription subscription) {
-      try {
-        judge(info, start.toString(UTF_8));
-        if (retrying) {
-          body.complete(null);
-          return false;
-        }
-        relay = new Relay<>(handler.apply(info), held, release);
-        relay.onSubscribe(subscription);
-        // Some subscribers block in getBody until they have read, so it cannot run on this thread.
-        CompletableFuture.supplyAsync(relay::getBody)
-            .thenCompose(stage -> stage)
-            .whenComplete(
-                (value, failure) -> {
-                  if (failure == null) {
-                    body.complete(value);
-                  } else {
-                    body.completeExceptionally(failure);
-                  }
-                });
-        return true;
-      } catch (RuntimeException e) {
-        body.completeExceptionally(e);
-        return false;
+    void stopIf(@Nullable Throwable failure) {
+      if (failure != null) {
+        drop();
+        ended.complete(Optional.of(failure));
       }
+    }
+
+    CompletableFuture<T> handOn() {
+      var onward = new Relay<>(handler.apply(info), held, release);
+      relay = onward;
+      onward.onSubscribe(requireNonNull(source));
+      // Some subscribers block in getBody until they have read, so it cannot run on this thread.
+      CompletableFuture<T> body =
+          CompletableFuture.supplyAsync(onward::getBody).thenCompose(stage -> stage);
+      ended
+          .thenAccept(failure -> failure.ifPresentOrElse(onward::onError, onward::onComplete))
+          .exceptionally(
+              thrown -> {
+                body.completeExceptionally(thrown);
+                return null;
+              });
+      return body;
+    }
+  }
+
+  /** A response whose body was read after the client had returned it. */
+  private record WithBody<T>(HttpResponse<T> head, T body) implements HttpResponse<T> {
+    @Override
+    public int statusCode() {
+      return head.statusCode();
+    }
+
+    @Override
+    public HttpRequest request() {
+      return head.request();
+    }
+
+    @Override
+    public Optional<HttpResponse<T>> previousResponse() {
+      return head.previousResponse();
+    }
+
+    @Override
+    public HttpHeaders headers() {
+      return head.headers();
+    }
+
+    @Override
+    public Optional<SSLSession> sslSession() {
+      return head.sslSession();
+    }
+
+    @Override
+    public URI uri() {
+      return head.uri();
+    }
+
+    @Override
+    public HttpClient.Version version() {
+      return head.version();
+    }
+
+    @Override
+    public String toString() {
+      return head.toString();
     }
   }
 }

@@ -69,9 +69,9 @@ final class GuardedClient extends HttpClient {
     return AsyncCall.start(
         attempts,
         () -> {
-          var exchange = new Exchange<>(attempts, handler);
+          var exchange = new Exchange<>(attempts, client, handler);
           current.set(exchange);
-          return client.sendAsync(request, exchange, pushes);
+          return exchange.send(request, pushes);
         },
         failure -> requireNonNull(current.get()).again(failure));
   }

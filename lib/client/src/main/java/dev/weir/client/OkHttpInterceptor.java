@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import okhttp3.Interceptor;
 import okhttp3.Request;
 import okhttp3.RequestBody;
@@ -28,11 +30,14 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>To use a variant for one request, tag it: {@code tag(Upstream.class, github.and(claim))}. A
  * call timeout shortens the deadline.
+ *
+ * <p>A write without an {@code Idempotency-Key} goes to OkHttp with a one-shot body, so a 307, 308,
+ * 401 or 407 to it reaches the caller.
  */
 public final class OkHttpInterceptor implements Interceptor {
   private final Upstream upstream;
 
-  /** Add it as an application interceptor, since a network interceptor may not retry. */
+  /** Add it as the last application interceptor, since a network interceptor may not retry. */
   public OkHttpInterceptor(Upstream upstream) {
     this.upstream = requireNonNull(upstream, "upstream");
   }
@@ -60,6 +65,7 @@ public final class OkHttpInterceptor implements Interceptor {
   private static final class Call extends BlockingCall<Response> {
     private final Chain chain;
     private final Request request;
+    private @Nullable OnceBody once;
 
     Call(Chain chain, Request request) {
       this.chain = chain;
@@ -68,14 +74,31 @@ public final class OkHttpInterceptor implements Interceptor {
 
     @Override
     Response send() throws IOException {
-      return chain.proceed(request);
+      if (Repeats.isSafe(request.method(), request.header(Repeats.KEY_HEADER))) {
+        return chain.proceed(request);
+      }
+      once = new OnceBody(request);
+      return chain.proceed(request.newBuilder().method(request.method(), once).build());
+    }
+
+    @Override
+    Progress before(Response response) {
+      return Progress.after(
+          Stream.iterate(response.priorResponse(), Objects::nonNull, Response::priorResponse)
+              .map(Response::code));
+    }
+
+    @Override
+    Progress beforeFailure() {
+      return once == null ? Progress.MAYBE_DONE : once.progress();
     }
 
     @Override
     Pushback read(Response response) throws IOException {
       Function<String, @Nullable String> headers = name -> Fields.joined(response.headers(name));
       boolean suspect = Pushback.isSuspect(response.code(), headers);
-      String start = suspect ? response.peekBody(Pushback.BODY_BYTES).string() : "";
+      String start =
+          suspect ? BodyStart.text(response.peekBody(Pushback.BODY_BYTES).bytes(), headers) : "";
       return Pushback.read(response.code(), headers, start);
     }
 

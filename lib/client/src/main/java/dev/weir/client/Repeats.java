@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.net.ConnectException;
 import java.net.NoRouteToHostException;
 import java.net.ProtocolException;
+import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.net.http.HttpConnectTimeoutException;
 import java.security.cert.CertificateException;
@@ -49,8 +50,16 @@ final class Repeats {
     return READS.contains(method) || (key != null && !key.isBlank());
   }
 
-  static boolean wasNeverSent(Throwable failure) {
-    return hasAny(failure, UNSENT);
+  /** Whether the hop that failed had no connection to send on. */
+  static boolean wasNeverSent(Throwable failure, Progress progress) {
+    // A socket's timeouts share one class, and only the message tells connecting from reading.
+    return hasAny(failure, UNSENT)
+        || chain(failure)
+            .filter(SocketTimeoutException.class::isInstance)
+            .anyMatch(
+                e ->
+                    progress == Progress.UNSENT
+                        || "Connect timed out".equalsIgnoreCase(e.getMessage()));
   }
 
   static boolean mayPass(Throwable failure) {

@@ -1,6 +1,5 @@
 package dev.weir.client;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.io.ByteArrayInputStream;
@@ -28,7 +27,9 @@ import org.springframework.http.client.ClientHttpResponse;
  * RestClient http = RestClient.builder().requestInterceptor(new RestInterceptor(github)).build();
  * }</pre>
  *
- * <p>Spring wraps a {@link CallRefusedException} in its {@code ResourceAccessException}.
+ * <p>Spring wraps a {@link CallRefusedException} in its {@code ResourceAccessException}. A write
+ * without an {@code Idempotency-Key} is retried only over {@code JdkClientHttpRequestFactory} or
+ * {@code SimpleClientHttpRequestFactory}, since others do not show whether it was redirected.
  */
 public final class RestInterceptor implements ClientHttpRequestInterceptor {
   /** The request attribute that holds a variant of the {@link Upstream} for one request. */
@@ -63,6 +64,16 @@ public final class RestInterceptor implements ClientHttpRequestInterceptor {
       }
 
       @Override
+      Progress before(Held response) {
+        return SpringHops.before(response.response, execution);
+      }
+
+      @Override
+      Progress beforeFailure() {
+        return SpringHops.beforeFailure(execution);
+      }
+
+      @Override
       void discard(Held response) {
         response.close();
       }
@@ -91,19 +102,22 @@ public final class RestInterceptor implements ClientHttpRequestInterceptor {
       Map<String, List<String>> lines = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
       getHeaders().headerSet().forEach(header -> lines.put(header.getKey(), header.getValue()));
       Function<String, @Nullable String> headers = name -> Fields.joined(lines.get(name));
-      return Pushback.read(status, headers, Pushback.isSuspect(status, headers) ? peek() : "");
+      return Pushback.read(
+          status,
+          headers,
+          Pushback.isSuspect(status, headers) ? BodyStart.text(peek(), headers) : "");
     }
 
-    private String peek() throws IOException {
+    private byte[] peek() throws IOException {
       InputStream rest;
       try {
         rest = response.getBody();
       } catch (IOException none) {
-        return ""; // HttpURLConnection throws for an error that has no body.
+        return new byte[0]; // HttpURLConnection throws for an error that has no body.
       }
       byte[] start = rest.readNBytes(Pushback.BODY_BYTES);
       body = new SequenceInputStream(new ByteArrayInputStream(start), rest);
-      return new String(start, UTF_8);
+      return start;
     }
 
     @Override

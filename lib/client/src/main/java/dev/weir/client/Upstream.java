@@ -145,10 +145,10 @@ public final class Upstream {
       attempts.await(() -> false);
       try {
         T result = work.run();
-        attempts.answered(Pushback.NONE);
+        attempts.answered(Pushback.NONE, Progress.DIRECT);
         return result;
       } catch (Exception e) {
-        if (!attempts.failed(e)) {
+        if (!attempts.failed(e, Progress.DIRECT)) {
           throw e;
         }
       } finally {
@@ -166,7 +166,9 @@ public final class Upstream {
         () -> work.get().toCompletableFuture(),
         failure -> {
           try {
-            return failure == null ? attempts.answered(Pushback.NONE) : attempts.failed(failure);
+            return failure == null
+                ? attempts.answered(Pushback.NONE, Progress.DIRECT)
+                : attempts.failed(failure, Progress.DIRECT);
           } finally {
             attempts.release();
           }

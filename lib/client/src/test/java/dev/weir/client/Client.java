@@ -22,21 +22,20 @@ import org.springframework.http.client.JdkClientHttpRequestFactory;
 enum Client {
   JDK {
     @Override
-    Reply send(Upstream api, URI uri, String body) throws Exception {
-      return reply(api.wrap(HTTP).send(request(uri, body), BodyHandlers.ofInputStream()));
+    Reply send(Upstream api, URI uri, String body, HttpClient jdk) throws Exception {
+      return reply(api.wrap(jdk).send(request(uri, body), BodyHandlers.ofInputStream()));
     }
   },
   JDK_ASYNC {
     @Override
-    Reply send(Upstream api, URI uri, String body) throws Exception {
-      return reply(
-          api.wrap(HTTP).sendAsync(request(uri, body), BodyHandlers.ofInputStream()).get());
+    Reply send(Upstream api, URI uri, String body, HttpClient jdk) throws Exception {
+      return reply(api.wrap(jdk).sendAsync(request(uri, body), BodyHandlers.ofInputStream()).get());
     }
   },
   OKHTTP {
     @Override
-    Reply send(Upstream api, URI uri, String body) throws IOException {
-      var request = new Request.Builder().url(uri.toString());
+    Reply send(Upstream api, URI uri, String body, HttpClient jdk) throws IOException {
+      var request = new Request.Builder().url(uri.toString()).header("Accept-Encoding", CODINGS);
       if (body != null) {
         request.post(RequestBody.create(body.getBytes(UTF_8)));
       }
@@ -47,11 +46,12 @@ enum Client {
   },
   SPRING {
     @Override
-    Reply send(Upstream api, URI uri, String body) throws IOException {
+    Reply send(Upstream api, URI uri, String body, HttpClient jdk) throws IOException {
       var request =
           new InterceptingClientHttpRequestFactory(
-                  new JdkClientHttpRequestFactory(HTTP), List.of(new RestInterceptor(api)))
+                  new JdkClientHttpRequestFactory(jdk), List.of(new RestInterceptor(api)))
               .createRequest(uri, body == null ? HttpMethod.GET : HttpMethod.POST);
+      request.getHeaders().set("Accept-Encoding", CODINGS);
       if (body != null) {
         request.getBody().write(body.getBytes(UTF_8));
       }
@@ -62,6 +62,12 @@ enum Client {
 
   static final HttpClient HTTP =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  static final HttpClient FOLLOWING =
+      HttpClient.newBuilder()
+          .version(HttpClient.Version.HTTP_1_1)
+          .followRedirects(HttpClient.Redirect.NORMAL)
+          .build();
+  private static final String CODINGS = "gzip, deflate";
   static final OkHttpClient OK = new OkHttpClient.Builder().retryOnConnectionFailure(false).build();
 
   record Reply(int status, InputStream body) {
@@ -72,10 +78,15 @@ enum Client {
     }
   }
 
-  abstract Reply send(Upstream api, URI uri, String body) throws Exception;
+  Reply send(Upstream api, URI uri, String body) throws Exception {
+    return send(api, uri, body, HTTP);
+  }
+
+  /** OkHttp has no use for {@code jdk}, and always follows redirects. */
+  abstract Reply send(Upstream api, URI uri, String body, HttpClient jdk) throws Exception;
 
   private static HttpRequest request(URI uri, String body) {
-    var request = HttpRequest.newBuilder(uri);
+    var request = HttpRequest.newBuilder(uri).header("Accept-Encoding", CODINGS);
     return (body == null ? request : request.POST(BodyPublishers.ofString(body))).build();
   }
 

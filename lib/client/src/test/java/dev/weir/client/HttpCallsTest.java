@@ -1,5 +1,6 @@
 package dev.weir.client;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,23 +10,41 @@ import dev.weir.Weir;
 import dev.weir.testing.Eventually;
 import dev.weir.testing.Ports;
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.net.ConnectException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.zip.DeflaterOutputStream;
+import java.util.zip.GZIPOutputStream;
+import okhttp3.OkHttpClient;
 import okhttp3.Request;
+import okhttp3.RequestBody;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.http.HttpMethod;
+import org.springframework.http.client.BufferingClientHttpRequestFactory;
+import org.springframework.http.client.ClientHttpRequestFactory;
+import org.springframework.http.client.InterceptingClientHttpRequestFactory;
+import org.springframework.http.client.SimpleClientHttpRequestFactory;
 
 /** The same promises, through every client. */
 class HttpCallsTest {
@@ -69,6 +88,151 @@ class HttpCallsTest {
 
     assertThat(api.seen).hasSize(2);
     Eventually.until("the slot is free", () -> upstream.readyIn().isZero());
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aWriteWhoseRedirectIsRefusedIsNotSentAgainAndKeepsItsEstimate(Client client)
+      throws Exception {
+    api.then(303, "", "Location", "/receipt").then(429, "slow down", "Retry-After", "3");
+    Limiter tokens = weir.limiter("tokens", "100/day");
+    Upstream costly = upstream.and(Estimate.of(tokens, "all", 60));
+
+    assertThat(follow(client, costly)).isEqualTo("429 slow down");
+
+    assertThat(api.seen).extracting(ScriptedApi.Seen::body).containsExactly("order", "");
+    assertThat(tokens.claim("all").peek().usages().get(0).remaining()).isEqualTo(40);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aWriteWhoseRedirectCannotConnectIsNotSentAgain(Client client) {
+    api.then(303, "", "Location", "http://127.0.0.1:" + Ports.free());
+
+    assertThatThrownBy(() -> follow(client, upstream)).isInstanceOf(ExecutionException.class);
+
+    assertThat(api.seen).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aClientThatFollowsRedirectsStillRetriesWhatIsSafe(Client client) throws Exception {
+    api.then(429, "slow down");
+    assertThat(follow(client, upstream)).isEqualTo("200 ok");
+
+    api.then(303, "", "Location", "/receipt").then(429, "slow down");
+    assertThat(follow(client, upstream.idempotent())).isEqualTo("200 ok");
+
+    assertThat(api.seen)
+        .extracting(ScriptedApi.Seen::body)
+        .containsExactly("order", "order", "order", "", "order");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aWriteThatWasOnlyMovedIsRetriedOrItsRedirectReturned(Client client) throws Exception {
+    api.then(307, "moved", "Location", "/new").then(429, "slow down");
+
+    assertThat(follow(client, upstream))
+        .isEqualTo(client == Client.OKHTTP ? "307 moved" : "200 ok");
+  }
+
+  @Test
+  void springRetriesAWriteOnlyOverAFactoryThatIsKnownNotToHaveRedirectedIt() throws Exception {
+    var simple = new SimpleClientHttpRequestFactory();
+    api.then(429, "slow down");
+    assertThat(post(new BufferingClientHttpRequestFactory(simple))).isEqualTo(200);
+
+    api.then(429, "slow down");
+    assertThat(post(new SimpleClientHttpRequestFactory() {})).isEqualTo(429);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"POST, 503", "POST, 408", "DELETE, 503", "DELETE, 408"})
+  void okHttpDoesNotRepeatAWriteByItself(String method, int status) throws Exception {
+    api.then(status, "", "Retry-After", "0");
+    var http = Client.OK.newBuilder().retryOnConnectionFailure(true);
+    RequestBody body = method.equals("POST") ? RequestBody.create(new byte[1]) : null;
+
+    assertThat(status(http, new Request.Builder().method(method, body))).isEqualTo(status);
+
+    assertThat(api.seen).hasSize(1);
+  }
+
+  @Test
+  void anOkHttpWriteThatIsRedirectedBeforeItsBodyIsNotSentAgain() {
+    // As when Expect is answered with a 303 whose target is down: the body is never asked for.
+    var http =
+        Client.OK
+            .newBuilder()
+            .addNetworkInterceptor(
+                chain -> {
+                  throw new ConnectException();
+                });
+    var request =
+        new Request.Builder()
+            .header("Expect", "100-continue")
+            .post(RequestBody.create(new byte[1]));
+
+    assertThatThrownBy(() -> status(http, request)).hasCauseInstanceOf(ConnectException.class);
+
+    assertThat(upstream.stats().retries()).isZero();
+  }
+
+  @Test
+  void anOkHttpWriteIsRetriedAfterATimeoutOnlyIfItWasNotSent() throws Exception {
+    var request = new Request.Builder().post(RequestBody.create(new byte[1]));
+    // This listener accepts nobody, so a TLS handshake or a response never comes.
+    try (var silent = new ServerSocket(0, 10, InetAddress.getLoopbackAddress())) {
+      String address = "://127.0.0.1:" + silent.getLocalPort();
+      var http =
+          Client.OK
+              .newBuilder()
+              .readTimeout(Duration.ofMillis(20))
+              .addInterceptor(new OkHttpInterceptor(upstream.retries(1)))
+              .build();
+
+      assertThatThrownBy(() -> finish(http.newCall(request.url("http" + address).build())::execute))
+          .hasCauseInstanceOf(SocketTimeoutException.class);
+      assertThat(upstream.stats().retries()).isZero();
+
+      assertThatThrownBy(
+              () -> finish(http.newCall(request.url("https" + address).build())::execute))
+          .hasCauseInstanceOf(SocketTimeoutException.class);
+      assertThat(upstream.stats().retries()).isEqualTo(1);
+    }
+  }
+
+  @Test
+  void aSocketsConnectTimeoutSentNothingAndItsReadTimeoutMayHave() {
+    assertThat(
+            Repeats.wasNeverSent(new SocketTimeoutException("Connect timed out"), Progress.DIRECT))
+        .isTrue();
+    assertThat(Repeats.wasNeverSent(new SocketTimeoutException("Read timed out"), Progress.DIRECT))
+        .isFalse();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aSpentQuotaIsSeenInACompressedBodyHoweverLong(Client client) throws Exception {
+    byte[] noise = new byte[3 * Pushback.BODY_BYTES];
+    new Random(1).nextBytes(noise);
+    for (String coding : List.of("gzip", "deflate")) {
+      var packed = new ByteArrayOutputStream();
+      try (var out =
+          coding.equals("gzip") ? new GZIPOutputStream(packed) : new DeflaterOutputStream(packed)) {
+        out.write("{\"code\":\"insufficient_quota\"}".repeat(50).getBytes(UTF_8));
+        out.write(noise);
+      }
+      api.then(429, packed.toByteArray(), "Content-Encoding", coding);
+
+      Client.Reply reply = finish(() -> client.send(upstream, api.uri(), null));
+
+      try (var body = reply.body()) {
+        assertThat(reply.status()).isEqualTo(429);
+        assertThat(body.readAllBytes()).isEqualTo(packed.toByteArray());
+      }
+    }
   }
 
   @ParameterizedTest
@@ -198,9 +362,36 @@ class HttpCallsTest {
     assertThat(weir.stats().waiters()).isZero();
   }
 
-  /** Lets time pass until the call has ended. */
   private String send(Client client, Upstream via, URI uri, String body) throws Exception {
-    var call = new FutureTask<>(() -> client.send(via, uri, body).text());
+    return finish(() -> client.send(via, uri, body).text());
+  }
+
+  private String follow(Client client, Upstream via) throws Exception {
+    return finish(() -> client.send(via, api.uri(), "order", Client.FOLLOWING).text());
+  }
+
+  private int post(ClientHttpRequestFactory factory) throws Exception {
+    var request =
+        new InterceptingClientHttpRequestFactory(factory, List.of(new RestInterceptor(upstream)))
+            .createRequest(api.uri(), HttpMethod.POST);
+    try (var response = finish(request::execute)) {
+      return response.getStatusCode().value();
+    }
+  }
+
+  private int status(OkHttpClient.Builder http, Request.Builder request) throws Exception {
+    var call =
+        http.addInterceptor(new OkHttpInterceptor(upstream))
+            .build()
+            .newCall(request.url(api.uri().toString()).build());
+    try (var response = finish(call::execute)) {
+      return response.code();
+    }
+  }
+
+  /** Lets time pass until the call has ended. */
+  private <T> T finish(Callable<T> work) throws Exception {
+    var call = new FutureTask<>(work);
     new Thread(call).start();
     while (true) {
       try {

@@ -61,6 +61,11 @@ final class ScriptedApi implements AutoCloseable {
     return this;
   }
 
+  ScriptedApi then(int status, byte[] body, String... headers) {
+    script.add(answer(status, body, headers));
+    return this;
+  }
+
   /** Takes the request and closes the connection. */
   void thenHangUp() {
     script.add(exchange -> {});
@@ -86,11 +91,14 @@ final class ScriptedApi implements AutoCloseable {
   }
 
   private static Answer answer(int status, String body, String... headers) {
+    return answer(status, body.getBytes(UTF_8), headers);
+  }
+
+  private static Answer answer(int status, byte[] bytes, String... headers) {
     return exchange -> {
       for (int i = 0; i < headers.length; i += 2) {
         exchange.getResponseHeaders().add(headers[i], headers[i + 1]);
       }
-      byte[] bytes = body.getBytes(UTF_8);
       exchange.sendResponseHeaders(status, bytes.length == 0 ? -1 : bytes.length);
       exchange.getResponseBody().write(bytes);
     };
