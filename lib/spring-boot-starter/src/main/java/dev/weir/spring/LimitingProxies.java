@@ -2,9 +2,12 @@ package dev.weir.spring;
 
 import dev.weir.http.Guard;
 import java.lang.reflect.Method;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import org.springframework.aop.Advisor;
+import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.framework.autoproxy.AbstractBeanFactoryAwareAdvisingPostProcessor;
 import org.springframework.aop.support.AopUtils;
@@ -53,9 +56,32 @@ final class LimitingProxies extends AbstractBeanFactoryAwareAdvisingPostProcesso
 
   @Override
   public Object postProcessAfterInitialization(Object bean, String name) {
-    return isLimited(AopProxyUtils.ultimateTargetClass(bean))
-        ? super.postProcessAfterInitialization(bean, name)
-        : bean;
+    if (!isLimited(AopProxyUtils.ultimateTargetClass(bean))) {
+      return bean;
+    }
+    Object proxy = super.postProcessAfterInitialization(bean, name);
+    if (proxy instanceof Advised advised) {
+      moveBehindSecurity(advised);
+    }
+    return proxy;
+  }
+
+  /** A caller who may not call a method must not use up its limit. */
+  private void moveBehindSecurity(Advised proxy) {
+    Advisor[] chain = proxy.getAdvisors();
+    int own = Arrays.asList(chain).indexOf(advisor);
+    for (int i = chain.length - 1; own >= 0 && i > own; i--) {
+      if (isSecurity(chain[i]) || isSecurity(chain[i].getAdvice())) {
+        proxy.removeAdvisor(own);
+        proxy.addAdvisor(i, chain[own]);
+        return;
+      }
+    }
+  }
+
+  /** By name, since Spring Security may be absent. */
+  private static boolean isSecurity(Object part) {
+    return part.getClass().getName().startsWith("org.springframework.security.");
   }
 
   @Override
