@@ -3,8 +3,12 @@ package dev.weir.servlet;
 import dev.weir.http.Verdict;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
+import jakarta.servlet.DispatcherType;
 import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletContext;
 import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletRequestEvent;
+import jakarta.servlet.ServletRequestListener;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpServletResponseWrapper;
@@ -18,9 +22,12 @@ import java.util.concurrent.CopyOnWriteArrayList;
 final class Passage extends HttpServletResponseWrapper implements AsyncListener {
   private static final String EXPOSED = "Access-Control-Expose-Headers";
   private static final String REMAINING = "X-RateLimit-Remaining";
+  private static final String ENDS = Ends.class.getName();
+  private static final String THROWN = Passage.class.getName() + ".thrown";
 
   private final Verdict verdict;
   private final List<Verdict> attached = new CopyOnWriteArrayList<>();
+  private volatile int statusWhenThrown;
 
   Passage(Verdict verdict, HttpServletResponse response) {
     super(response);
@@ -28,17 +35,60 @@ final class Passage extends HttpServletResponseWrapper implements AsyncListener 
   }
 
   void run(HttpServletRequest request, FilterChain chain) throws IOException, ServletException {
-    int status = SC_INTERNAL_SERVER_ERROR;
+    boolean threw = true;
     try {
       writeHeaders();
       chain.doFilter(request, this);
-      status = getStatus();
+      threw = false;
     } finally {
       if (request.isAsyncStarted()) {
         request.getAsyncContext().addListener(this);
-      } else {
+      } else if (!threw || isCommitted()) {
         // A client that hangs up makes the write throw, and must not earn a refund for a 5xx.
-        end(isCommitted() ? getStatus() : status);
+        end(getStatus());
+      } else if (isEndHeard(request)) {
+        statusWhenThrown = getStatus();
+        request.setAttribute(THROWN, this);
+      } else {
+        end(SC_INTERNAL_SERVER_ERROR);
+      }
+    }
+  }
+
+  /**
+   * An exception has no status until something outside the filter answers it, as Spring Security
+   * does with 401 or 403. So such a request ends when the container says so.
+   *
+   * @return false if the container takes no more listeners, and an exception counts as 500
+   */
+  static boolean hearEnds(ServletContext context) {
+    if (context.getAttribute(ENDS) == null) {
+      try {
+        context.addListener(new Ends());
+      } catch (IllegalStateException | UnsupportedOperationException tooLate) {
+        return false;
+      }
+      context.setAttribute(ENDS, true);
+    }
+    return true;
+  }
+
+  /**
+   * A request that was forwarded here may belong to another application, with its own listeners.
+   */
+  private static boolean isEndHeard(HttpServletRequest request) {
+    return request.getDispatcherType() == DispatcherType.REQUEST
+        && request.getServletContext().getAttribute(ENDS) != null;
+  }
+
+  private static final class Ends implements ServletRequestListener {
+    @Override
+    public void requestDestroyed(ServletRequestEvent event) {
+      if (event.getServletRequest().getAttribute(THROWN) instanceof Passage passage) {
+        event.getServletRequest().removeAttribute(THROWN);
+        // A container may call this before it turns an exception that nobody caught into a 500.
+        boolean answered = passage.isCommitted() || passage.getStatus() != passage.statusWhenThrown;
+        passage.end(answered ? passage.getStatus() : SC_INTERNAL_SERVER_ERROR);
       }
     }
   }

@@ -75,7 +75,15 @@ public final class WeirFilter implements Filter {
     if (ownsGuard) {
       guard = open(config.getInitParameter("policy"));
     }
+    boolean hearsEnds = Passage.hearEnds(config.getServletContext());
     for (Rule rule : guard().policy().rules()) {
+      if (!hearsEnds && rule.uses(Rule.Feature.REFUND_ON)) {
+        LOG.log(
+            System.Logger.Level.WARNING,
+            "This container lets a filter add no listener, so refund-on in the rule "
+                + rule.name()
+                + " sees 500 for every exception, even one that is answered with 401 or 403.");
+      }
       if (rule.uses(Rule.Feature.FOLLOW_UPSTREAM)) {
         LOG.log(
             System.Logger.Level.WARNING,
