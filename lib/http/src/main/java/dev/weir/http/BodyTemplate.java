@@ -29,6 +29,8 @@ final class BodyTemplate {
           "status",
           "upgrade_url");
   private static final Pattern PLACEHOLDER = Pattern.compile("\\{([\\w-]+)}");
+  private static final Pattern NUMBER =
+      Pattern.compile("-?(0|[1-9]\\d{0,999})(\\.\\d{1,999})?([eE][-+]?\\d{1,9})?");
 
   private interface Part {
     @Nullable Object fill(Map<String, @Nullable Object> values);
@@ -75,7 +77,7 @@ final class BodyTemplate {
     if (!node.quoted() && (text.equals("true") || text.equals("false"))) {
       return values -> Boolean.valueOf(text);
     }
-    if (!node.quoted() && text.matches("-?(0|[1-9]\\d{0,30})(\\.\\d{1,30})?")) {
+    if (!node.quoted() && NUMBER.matcher(text).matches()) {
       var number = new BigDecimal(text);
       return values -> number;
     }
@@ -88,7 +90,7 @@ final class BodyTemplate {
     Map<String, Node> entries = node.entries("");
     if (entries.size() == 1) {
       Map.Entry<String, Node> only = entries.entrySet().iterator().next();
-      if (only.getValue().value() == null && Spelling.closest(only.getKey(), NAMES) != null) {
+      if (only.getValue().bare()) {
         return placeholder(only.getKey(), node);
       }
     }

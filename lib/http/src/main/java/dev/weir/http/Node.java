@@ -22,9 +22,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param value a String, a List of nodes, a Map from names to nodes, or null if left empty
  * @param quoted whether a scalar is text for certain, and never a number or a boolean
+ * @param bare whether this is the value of a word that stands alone in braces, as in {@code
+ *     {limit}}
  */
-record Node(Place place, @Nullable Object value, boolean quoted) {
+record Node(Place place, @Nullable Object value, boolean quoted, boolean bare) {
   static final int DEEPEST = 32;
+
+  Node(Place place, @Nullable Object value, boolean quoted) {
+    this(place, value, quoted, false);
+  }
 
   /**
    * Where a value stands.
@@ -67,7 +73,7 @@ record Node(Place place, @Nullable Object value, boolean quoted) {
       boolean isList = !listed.isEmpty() && listed.stream().allMatch(Objects::nonNull);
       return new Node(place, isList ? listed : nodes, false);
     }
-    return new Node(place, value == null ? null : value.toString(), false);
+    return new Node(place, value == null ? null : value.toString(), value instanceof CharSequence);
   }
 
   static PolicyException tooDeep(Place place) {
@@ -215,7 +221,11 @@ record Node(Place place, @Nullable Object value, boolean quoted) {
           .map(entry -> scalar(entry.getKey()) + ": " + entry.getValue().toFlow())
           .collect(joining(", ", "{", "}"));
     }
-    return value == null ? "null" : scalar(value.toString());
+    if (value == null) {
+      return "null";
+    }
+    String text = value.toString();
+    return quoted && text.matches("true|false|null|[\\d.eE-]+") ? Json.write(text) : scalar(text);
   }
 
   private static String scalar(String text) {

@@ -111,7 +111,7 @@ public final class Policy {
 
   /**
    * Reads the file's structure from nested maps and lists. Any scalar may be a string, and a map
-   * whose keys count from {@code "0"} is a list.
+   * whose keys count from {@code "0"} is a list. In {@code responses.body} a string stays a string.
    *
    * @param source what errors call it, in place of a file's name
    */

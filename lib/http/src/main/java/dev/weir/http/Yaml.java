@@ -13,10 +13,10 @@ import org.snakeyaml.engine.v2.events.AliasEvent;
 import org.snakeyaml.engine.v2.events.DocumentStartEvent;
 import org.snakeyaml.engine.v2.events.Event;
 import org.snakeyaml.engine.v2.events.MappingEndEvent;
+import org.snakeyaml.engine.v2.events.MappingStartEvent;
 import org.snakeyaml.engine.v2.events.NodeEvent;
 import org.snakeyaml.engine.v2.events.ScalarEvent;
 import org.snakeyaml.engine.v2.events.SequenceEndEvent;
-import org.snakeyaml.engine.v2.events.SequenceStartEvent;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.ReaderException;
@@ -128,7 +128,9 @@ final class Yaml {
       node =
           new Node(
               place,
-              event instanceof SequenceStartEvent ? list(place, depth) : map(place, depth),
+              event instanceof MappingStartEvent start
+                  ? map(place, depth, start.isFlow())
+                  : list(place, depth),
               false);
     }
     var anchored = new Anchored(node, values - before, deepest - depth);
@@ -145,7 +147,7 @@ final class Yaml {
     return items;
   }
 
-  private Map<String, Node> map(Node.Place place, int depth) {
+  private Map<String, Node> map(Node.Place place, int depth, boolean inBraces) {
     Map<String, Node> entries = new LinkedHashMap<>();
     Map<String, Node> merged = new LinkedHashMap<>();
     for (Event key = events.next(); !(key instanceof MappingEndEvent); key = events.next()) {
@@ -153,8 +155,12 @@ final class Yaml {
         throw place.at(line(key)).error("A key is plain text. Put quotes round this one.");
       }
       String name = scalar.getValue();
-      Node value = node(events.next(), place.inside(name, line(key)), depth + 1);
-      if (name.equals("<<")) {
+      Event written = events.next();
+      Node value = node(written, place.inside(name, line(key)), depth + 1);
+      if (inBraces && scalar.isPlain() && isLeftOut(written)) {
+        value = new Node(value.place(), null, false, true);
+      }
+      if (scalar.isPlain() && name.equals("<<")) {
         value.items().forEach(other -> other.entries("<<: *name").forEach(merged::putIfAbsent));
         continue;
       }
@@ -166,6 +172,10 @@ final class Yaml {
     }
     merged.forEach(entries::putIfAbsent);
     return entries;
+  }
+
+  private static boolean isLeftOut(Event value) {
+    return value instanceof ScalarEvent scalar && scalar.isPlain() && scalar.getValue().isEmpty();
   }
 
   private void count(int more, int depth, Node.Place place) {

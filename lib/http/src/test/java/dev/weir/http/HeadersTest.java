@@ -219,6 +219,23 @@ class HeadersTest {
     assertThat(site.send("GET /b").verdict().problem().body()).contains("limit_unreachable");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          '{"error": {"code": null}}'                | {"error":{"code":null}}
+          '{"a": {"mode": null}, "b": {code}}'       | {"a":{"mode":null},"b":"rate_limit_exceeded"}
+          {a: {code: null}, b: {limit: ~}}           | {"a":{"code":null},"b":{"limit":null}}
+          '{"<<": {"a": []}, "n": [1E+3, "1", {}]}'  | {"<<":{"a":[]},"n":[1E+3,"1",{}]}
+          """)
+  void whatIsNoPlaceholderStaysAsItWasWritten(String body, String sent) {
+    var site = new Site("responses:\n  body: " + body + "\nrules: {a: {limit: 1/min}}");
+    site.get();
+    assertThat(site.get().verdict().problem().body()).isEqualTo(sent);
+  }
+
   @Test
   void aProblemKeepsAnyTextAsText() {
     var problem = Problem.of(422, "bad_slug", "\"a\\b\"\n\u0000é").with("known", List.of(1, "x"));
