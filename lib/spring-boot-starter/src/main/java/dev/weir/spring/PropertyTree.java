@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.EnumerablePropertySource;
 import org.springframework.core.env.PropertySource;
@@ -25,6 +26,17 @@ import org.springframework.core.env.SystemEnvironmentPropertySource;
  */
 final class PropertyTree {
   private static final Pattern PART = Pattern.compile("\\[([^\\]]*)]|([^.\\[]+)");
+
+  /**
+   * The name of a rule or an upstream, which may hold dots. It ends before a key that has keys of
+   * its own, or else before the last key.
+   */
+  private static final Pattern DOTTED_NAME =
+      Pattern.compile(
+          "^(rules|upstreams)\\.([^\\[]*?[^.\\[])(?=\\.(?:(?:limit|per|except)\\.|[^.\\[]+(?:\\.?\\[|$)))");
+
+  /** The operator's own JSON, whose keys and types are kept. */
+  private static final List<String> BODY = List.of("responses", "body");
 
   /** Kubernetes sets these for a service that is named weir-redis, say. */
   private static final Pattern SERVICE_LINK =
@@ -79,7 +91,11 @@ final class PropertyTree {
         Object value = source.getProperty(name);
         String rest = name.substring("weir.".length());
         List<String> path = isVariable ? variablePath(rest) : path(rest);
-        put(layer, path, value == null ? "" : environment.resolvePlaceholders(value.toString()));
+        if (isInBody(path) && path.size() > BODY.size() && !(value instanceof CharSequence)) {
+          put(layer, path, value);
+        } else {
+          put(layer, path, value == null ? "" : environment.resolvePlaceholders(value.toString()));
+        }
       }
     }
     return layer;
@@ -87,7 +103,8 @@ final class PropertyTree {
 
   private static List<String> path(String name) {
     List<String> path = new ArrayList<>();
-    for (Matcher part = PART.matcher(name); part.find(); ) {
+    String bracketed = DOTTED_NAME.matcher(name).replaceFirst("$1[$2]");
+    for (Matcher part = PART.matcher(bracketed); part.find(); ) {
       boolean inCallersKey =
           path.size() == 4 && path.get(0).equals("rules") && BY_PLAN.contains(path.get(2));
       if (part.group(1) != null) {
@@ -95,7 +112,7 @@ final class PropertyTree {
       } else if (inCallersKey) {
         path.set(3, path.get(3) + "." + part.group(2));
       } else {
-        path.add(isChosenName(path) ? part.group(2) : dashed(part.group(2)));
+        path.add(isChosenName(path) || isInBody(path) ? part.group(2) : dashed(part.group(2)));
       }
     }
     return path;
@@ -117,6 +134,10 @@ final class PropertyTree {
     return parents.size() % 2 == 1 && Set.of("rules", "upstreams").contains(parents.get(0));
   }
 
+  private static boolean isInBody(List<String> path) {
+    return path.size() >= BODY.size() && path.subList(0, BODY.size()).equals(BODY);
+  }
+
   private static String dashed(String key) {
     return spelledLike(key, DASHED.stream());
   }
@@ -129,10 +150,10 @@ final class PropertyTree {
   }
 
   private static String squash(String key) {
-    return key.replace("-", "").replace("_", "");
+    return key.replaceAll("[-_.]", "");
   }
 
-  private static void put(Map<String, Object> tree, List<String> path, String value) {
+  private static void put(Map<String, Object> tree, List<String> path, @Nullable Object value) {
     if (path.size() == 1) {
       tree.put(path.get(0), value);
     } else if (path.size() > 1) {

@@ -7,6 +7,7 @@ import dev.weir.OnStoreFailure;
 import dev.weir.Weir;
 import dev.weir.http.Guard;
 import dev.weir.http.Policy;
+import dev.weir.http.Request;
 import dev.weir.http.Rule;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -93,6 +94,47 @@ class SettingsTest {
   }
 
   @Test
+  void aNameMayHoldDots() {
+    String yaml =
+        """
+        weir:
+          rules:
+            v1: {limit: 1/s}
+            v1.reads: {limit: {default: [2/s]}, path: [/a, /b], except: {path: /a}, cost: 2}
+            v1.path.x: {limit: 3/s, except: [{path: /c}]}
+            "[v2.limit]": {limit: 4/s}
+          upstreams:
+            api.example.com: {limit: [5/s], within: 1s}
+        """;
+
+    try (var app = Apps.plain(yaml, Map.of("WEIR_RULES_V1READS_COST", "7")).run()) {
+      Policy policy = app.getBean(Guard.class).policy();
+      assertThat(policy.rules())
+          .extracting(Rule::name)
+          .containsExactly("v1", "v1.reads", "v1.path.x", "v2.limit");
+      Rule reads = policy.rule("v1.reads").orElseThrow();
+      assertThat(reads.paths()).containsExactly("/a", "/b");
+      assertThat(reads.cost()).isEqualTo(7);
+      assertThat(app.getBean(RateLimits.class).upstream("api.example.com")).isNotNull();
+    }
+  }
+
+  @Test
+  void theBodyKeepsItsKeysAndTypes() {
+    assertThat(
+            refusal(
+                "{zip: \"123\", flag: \"true\", n: 1.5, ok: false, upgrade_url: [1, \"{limit}\"]}"))
+        .isEqualTo(
+            "{\"zip\":\"123\",\"flag\":\"true\",\"n\":1.5,\"ok\":false,\"upgrade_url\":[1,1]}");
+  }
+
+  @Test
+  void aBodyInOneStringKeepsWhatSpringWouldLose() {
+    String json = "{\"param\":null,\"list\":[],\"map\":{},\"a.b\":{\"code\":null}}";
+    assertThat(refusal("'" + json + "'")).isEqualTo(json);
+  }
+
+  @Test
   void withNoSettingsNothingIsLimited() {
     assertThat(policy("other: 1", Map.of()).rules()).isEmpty();
   }
@@ -120,6 +162,7 @@ class SettingsTest {
           """
           weir.rule.a.limit: 1/s                        | weir.rule: There is no such property
           weir.rules.a.limt: 1/s                        | limt
+          weir.rules.v1.reads.limt: 1/s                 | rules.v1.reads: Unknown key "limt"
           weir.rules.a.limit: fast                      | fast
           weir.policy: missing.yaml                     | no such file
           weir.policy: classpath:missing.yaml           | cannot be read
@@ -142,6 +185,16 @@ class SettingsTest {
   private static Policy policy(String yaml, Map<String, Object> variables) {
     try (var app = Apps.plain(yaml, variables).run()) {
       return app.getBean(Guard.class).policy();
+    }
+  }
+
+  private static String refusal(String body) {
+    String yaml = "weir.rules.a.limit: 1/day\nweir.responses.body: " + body;
+    try (var app = Apps.plain(yaml, Map.of()).run()) {
+      Guard guard = app.getBean(Guard.class);
+      Request request = Request.of("GET", "/", "192.0.2.1", Map.of());
+      guard.check(request).join();
+      return guard.check(request).join().problem().body();
     }
   }
 }
