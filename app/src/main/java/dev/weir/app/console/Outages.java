@@ -1,5 +1,6 @@
 package dev.weir.app.console;
 
+import dev.weir.Limit;
 import dev.weir.OnStoreFailure;
 import dev.weir.Weir;
 import dev.weir.app.console.Alerts.Trouble;
@@ -28,7 +29,7 @@ public final class Outages implements Weir.Listener, Guard.Observer {
         "",
         open.isEmpty()
             ? "The store of limits is down."
-            : "The store of limits is down, and these rules let every request through: "
+            : "The store of limits is down, and these rules let requests through uncounted: "
                 + String.join(", ", open)
                 + ".",
         Map.of(
@@ -69,8 +70,23 @@ public final class Outages implements Weir.Listener, Guard.Observer {
 
   private List<String> rulesThat(OnStoreFailure choice) {
     return guard.policy().rules().stream()
-        .filter(rule -> !rule.shadow() && rule.onStoreFailure() == choice)
+        .filter(rule -> !rule.shadow() && !admitsNobody(rule) && rule.onStoreFailure() == choice)
         .map(Rule::name)
         .toList();
+  }
+
+  /**
+   * A cost that can never fit is refused without asking the store, so an outage changes nothing.
+   */
+  private static boolean admitsNobody(Rule rule) {
+    // A claim by name can bring a lower cost of its own.
+    long cost = rule.onDemand() ? Math.min(1, rule.cost()) : rule.cost();
+    return rule.limits().values().stream()
+        .allMatch(limits -> limits.stream().anyMatch(limit -> neverFits(limit, cost)));
+  }
+
+  private static boolean neverFits(Limit limit, long cost) {
+    return limit.kind() != Limit.Kind.UNLIMITED
+        && limit.capacity() < (limit.kind() == Limit.Kind.CONCURRENT ? 1 : cost);
   }
 }

@@ -34,7 +34,14 @@ class WebhookTest {
   private static final String SECRET = "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw";
 
   private static final String POLICY =
-      "rules: {reads: {limit: 100000/s}, pay: {path: /pay, limit: 9/s, on-store-failure: deny}}";
+      """
+      rules:
+        reads: {limit: 100000/s}
+        pay: {path: /pay, limit: 9/s, on-store-failure: deny}
+        closed: {path: /closed, limit: [9/s, 0/min]}
+        dear: {path: /dear, limit: 9/s, cost: 10}
+        members: {path: /members, limit: {anonymous: 0/s, default: 9/s}}
+      """;
 
   private record Delivery(Headers headers, String body) {
     JsonNode json() {
@@ -89,6 +96,8 @@ class WebhookTest {
       int atAlert = api.heads().size();
       Eventually.until("requests fail open", () -> api.heads().size() > atAlert + 50);
       assertThat(weir.get("/pay").send().problem()).isEqualTo("503 limiter_unavailable");
+      assertThat(weir.get("/closed").send().problem()).isEqualTo("403 limit_unreachable");
+      assertThat(weir.get("/dear").send().problem()).isEqualTo("403 limit_unreachable");
       assertThat(weir.admin("GET", "/readyz").send().status()).isEqualTo(200);
       assertThat(weir.admin("GET", "/metrics").send().body()).contains("weir_store_up 0");
       redis.restart();
@@ -97,7 +106,8 @@ class WebhookTest {
       load.forEach(CompletableFuture::join);
     }
     assertThat(types()).containsExactly("store.down", "store.recovered");
-    assertThat(got.get(0).json().at("/data/failing_open").toString()).isEqualTo("[\"reads\"]");
+    assertThat(got.get(0).json().at("/data/failing_open").toString())
+        .isEqualTo("[\"reads\",\"members\"]");
   }
 
   @Test
