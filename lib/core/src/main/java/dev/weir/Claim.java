@@ -164,7 +164,7 @@ public final class Claim {
     return engine().ask(verb, this, false).thenApply(Answer::decision);
   }
 
-  private Engine engine() {
+  Engine engine() {
     return items.get(0).limiter.engine;
   }
 

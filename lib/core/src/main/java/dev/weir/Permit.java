@@ -7,9 +7,11 @@ import dev.weir.store.Part;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What {@link Claim#acquire} returns, granted or not. Close it to free its concurrency slots.
@@ -76,16 +78,45 @@ public final class Permit implements AutoCloseable {
    * @throws IllegalStateException if the permit was not granted, or was settled or closed
    */
   public String detach() {
+    return detach(this, Map.of());
+  }
+
+  /**
+   * One ticket for a permit and for claims that were decided beside it. There must be one or the
+   * other.
+   *
+   * @param beside the permit of each claim. If it is null or cannot detach, the ticket takes a cost
+   *     for that claim and charges nothing.
+   * @hidden
+   */
+  @Internal
+  @SuppressWarnings("InvalidBlockTag")
+  public static String detach(@Nullable Permit permit, Map<Claim, @Nullable Permit> beside) {
+    List<Answer> answers = new ArrayList<>(1 + beside.size());
+    if (permit != null) {
+      if (!permit.handOver()) {
+        throw new IllegalStateException("Only a permit that is granted and untouched can detach.");
+      }
+      answers.add(permit.answer);
+    }
+    beside.forEach(
+        (claim, own) ->
+            answers.add(own != null && own.handOver() ? own.answer : Ticket.uncharged(claim)));
+    Engine engine = permit == null ? beside.keySet().iterator().next().engine() : permit.engine;
+    return Ticket.write(answers, engine.time);
+  }
+
+  private boolean handOver() {
     synchronized (this) {
       if (!allowed() || closed || !settled.isEmpty()) {
-        throw new IllegalStateException("Only a permit that is granted and untouched can detach.");
+        return false;
       }
       closed = true;
       settled.set(0, answer.charges().size());
     }
     long held = engine.time.now() - acquiredAt;
     onSlots(Verb.HOLD, part -> part.withHold(Math.max(0, part.hold() - held)));
-    return Ticket.write(answer, engine.time);
+    return true;
   }
 
   /** Undoes a permit that its caller did not stay for. */

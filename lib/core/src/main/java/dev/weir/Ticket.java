@@ -15,8 +15,10 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.zip.CRC32;
@@ -24,6 +26,7 @@ import java.util.zip.CRC32;
 /**
  * A permit as text. It carries its own receipts, so one that is never settled costs the store
  * nothing. Settling takes the one permit of a limit named after the ticket, which makes it once.
+ * Further permits, each with its own slots, may follow the first.
  */
 final class Ticket {
   private static final int VERSION = 1;
@@ -35,26 +38,40 @@ final class Ticket {
   private final long id;
   private final long issued;
   private final long life;
-  private final Answer answer;
+  private final List<Answer> answers;
 
-  private Ticket(long id, long issued, long life, Answer answer) {
+  private Ticket(long id, long issued, long life, List<Answer> answers) {
     this.id = id;
     this.issued = issued;
     this.life = life;
-    this.answer = answer;
+    this.answers = answers;
   }
 
-  static String write(Answer answer, Timeline time) {
-    Reply.Key first = answer.charges().get(0).receipt();
+  /** Stands for a claim that was not charged: its limiters take a cost, and count nothing. */
+  static Answer uncharged(Claim claim) {
+    List<Answer.Charge> charges = new ArrayList<>();
+    for (Claim.Item item : claim.items) {
+      Limiter limiter = item.limiter();
+      String key = Part.storedKey(item.key());
+      var part = new Part(limiter.name(), key, List.of(), 0, limiter.maxHoldMicros(), null);
+      charges.add(new Answer.Charge(part, List.of(Limit.unlimited()), null, false));
+    }
+    return answer(charges, 0);
+  }
+
+  static String write(List<Answer> answers, Timeline time) {
+    Reply.Key first = answers.get(0).charges().get(0).receipt();
     var bytes = new ByteArrayOutputStream();
     try (var out = new DataOutputStream(bytes)) {
       out.writeByte(VERSION);
       out.writeLong(ThreadLocalRandom.current().nextLong());
       out.writeLong(first == null ? time.now() - time.skew() : first.now() - first.skew());
-      out.writeLong(answer.slot());
-      out.writeShort(answer.charges().size());
-      for (Answer.Charge charge : answer.charges()) {
-        write(charge, out);
+      for (Answer answer : answers) {
+        out.writeLong(answer.slot());
+        out.writeShort(answer.charges().size());
+        for (Answer.Charge charge : answer.charges()) {
+          write(charge, out);
+        }
       }
       out.writeInt(checksum(bytes.toByteArray(), bytes.size()));
     } catch (IOException e) {
@@ -73,18 +90,22 @@ final class Ticket {
       require(in.readByte() == VERSION);
       long id = in.readLong();
       long issued = within(in, 2 * Bounds.MAX_WAIT);
-      long slot = within(in, 1L << 53);
-      List<Answer.Charge> charges = new ArrayList<>();
+      List<Answer> answers = new ArrayList<>();
+      Set<List<String>> keys = new HashSet<>();
       long life = Bounds.MILLISECOND;
-      for (int i = in.readShort(); i > 0; i--) {
-        Answer.Charge charge = readCharge(in);
-        require(charges.stream().noneMatch(other -> isSameKey(other.part(), charge.part())));
-        charges.add(charge);
-        life = Math.max(life, charge.part().hold());
-      }
-      require(!charges.isEmpty());
-      return new Ticket(
-          id, issued, life, new Answer(new Decision(List.of(), false), charges, slot));
+      do {
+        long slot = within(in, 1L << 53);
+        List<Answer.Charge> charges = new ArrayList<>();
+        for (int i = in.readShort(); i > 0; i--) {
+          Answer.Charge charge = readCharge(in);
+          require(keys.add(List.of(charge.part().limiter(), charge.part().key())));
+          charges.add(charge);
+          life = Math.max(life, charge.part().hold());
+        }
+        require(!charges.isEmpty());
+        answers.add(answer(charges, slot));
+      } while (in.available() > 0);
+      return new Ticket(id, issued, life, answers);
     } catch (IOException | IllegalArgumentException e) {
       throw new IllegalArgumentException(
           "This is not a ticket. Send it whole, as it was given.", e);
@@ -92,7 +113,12 @@ final class Ticket {
   }
 
   CompletableFuture<Boolean> settle(Engine engine, Map<String, Long> costs) {
-    List<String> names = answer.charges().stream().map(c -> c.part().limiter()).distinct().toList();
+    List<String> names =
+        answers.stream()
+            .flatMap(answer -> answer.charges().stream())
+            .map(c -> c.part().limiter())
+            .distinct()
+            .toList();
     Map<String, Long> checked = Map.copyOf(costs);
     checked.forEach(
         (name, cost) -> {
@@ -106,7 +132,7 @@ final class Ticket {
     var once = new Spec(Spec.Algorithm.SLIDING, 1, 1, period, null);
     var mark = new Part(SETTLED, Long.toHexString(id), List.of(once), 1, 0, null);
     return engine
-        .store(answer.charges().stream().anyMatch(Answer.Charge::local))
+        .store(answers.get(0).charges().stream().anyMatch(Answer.Charge::local))
         .apply(Op.of(Op.Verb.TAKE, mark))
         .thenCompose(
             reply -> {
@@ -114,12 +140,14 @@ final class Ticket {
               if (!reply.granted() || key.now() - key.skew() >= issued + life) {
                 return CompletableFuture.completedFuture(false);
               }
-              var permit = new Permit(engine, answer);
               List<CompletableFuture<Boolean>> changes = new ArrayList<>();
-              checked.forEach(
-                  (name, cost) ->
-                      changes.add(permit.settle(part -> part.limiter().equals(name), cost)));
-              changes.add(permit.release());
+              for (Answer answer : answers) {
+                var permit = new Permit(engine, answer);
+                checked.forEach(
+                    (name, cost) ->
+                        changes.add(permit.settle(part -> part.limiter().equals(name), cost)));
+                changes.add(permit.release());
+              }
               return CompletableFuture.allOf(changes.toArray(CompletableFuture[]::new))
                   .thenApply(all -> confirmed(changes));
             });
@@ -178,8 +206,8 @@ final class Ticket {
     return new Answer.Charge(part, limits, receipt, local);
   }
 
-  private static boolean isSameKey(Part one, Part other) {
-    return one.limiter().equals(other.limiter()) && one.key().equals(other.key());
+  private static Answer answer(List<Answer.Charge> charges, long slot) {
+    return new Answer(new Decision(List.of(), false), charges, slot);
   }
 
   private static long within(DataInputStream in, long max) throws IOException {

@@ -4,6 +4,7 @@ import dev.weir.store.Bounds;
 import dev.weir.store.Reply;
 import dev.weir.store.Reply.Reading;
 import dev.weir.store.Spec;
+import dev.weir.store.Timeline;
 import java.time.Duration;
 import java.time.Instant;
 
@@ -44,7 +45,7 @@ public final class Usage {
   static Usage read(Claim.Item item, Limit limit, Reply.Key key, Reading reading, boolean asked) {
     long reset = reading.resetAfter();
     if (key.paused() > 0) {
-      reset = reading.used() < limit.capacity() ? key.paused() : Math.max(reset, key.paused());
+      reset = resetInPause(limit, reading.used(), reset, key.paused());
     }
     return new Usage(
         item,
@@ -67,6 +68,33 @@ public final class Usage {
   /** This usage for a claim that fits, but has to let earlier ones go first for that long. */
   Usage behindOthers(long wait) {
     return new Usage(item, limit, known, used, wallTime, resetAfter, wait, paused, unreachable);
+  }
+
+  /**
+   * This usage as it reads once its key is paused for that long from now, without asking the store.
+   *
+   * @hidden
+   */
+  @Internal
+  @SuppressWarnings("InvalidBlockTag")
+  public Usage pausedFor(Duration length) {
+    if (length.isZero() || length.isNegative()) {
+      return this;
+    }
+    Timeline time = limiter().engine.time;
+    long now = time.now() - time.skew();
+    long reset = wallTime + resetAfter - now;
+    long pause = Math.max(Bounds.micros(length), paused ? reset : 0);
+    return new Usage(
+        item,
+        limit,
+        known,
+        used,
+        now,
+        resetInPause(limit, used, reset, pause),
+        retryAfter,
+        true,
+        unreachable);
   }
 
   /** The limiter that holds the limit. */
@@ -148,6 +176,10 @@ public final class Usage {
 
   Claim.Item item() {
     return item;
+  }
+
+  private static long resetInPause(Limit limit, long used, long reset, long pause) {
+    return used < limit.capacity() ? pause : Math.max(reset, pause);
   }
 
   private static boolean neverFits(Claim.Item item, Limit limit) {

@@ -252,6 +252,17 @@ final class Check {
       answer.responded(refusal.status());
       answer.close();
     }
+    if (shadows.isEmpty() || caller != null || !admitted) {
+      give(answer);
+    } else {
+      // A claim by name goes on to be a ticket, which needs the receipts of its shadow rules.
+      CompletableFuture.allOf(
+              shadows.stream().map(Verdict.Shadow::ruling).toArray(CompletableFuture[]::new))
+          .whenComplete((all, failure) -> give(answer));
+    }
+  }
+
+  private void give(Verdict answer) {
     if (!verdict.complete(answer)) {
       answer.abandon();
     }

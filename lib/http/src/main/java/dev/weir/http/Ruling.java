@@ -4,6 +4,7 @@ import dev.weir.Decision;
 import dev.weir.Limit;
 import dev.weir.Outcome;
 import dev.weir.Usage;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -141,5 +142,11 @@ public final class Ruling {
     return same
         ? charge.tier()
         : Tier.of(rule().name(), plan(), usages.stream().map(Usage::limit).toList());
+  }
+
+  /** This ruling after its key was paused from now on. */
+  Ruling pausedFor(Duration length) {
+    List<Usage> after = usages.stream().map(usage -> usage.pausedFor(length)).toList();
+    return new Ruling(charge, after, storeFailed, requestAllowed, nanos);
   }
 }

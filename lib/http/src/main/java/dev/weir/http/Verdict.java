@@ -1,12 +1,16 @@
 package dev.weir.http;
 
+import dev.weir.Claim;
 import dev.weir.Decision;
 import dev.weir.Internal;
 import dev.weir.Permit;
 import dev.weir.Weir;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -19,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * thread may use it, no method blocks, and refunds and closing take effect once.
  */
 public final class Verdict implements AutoCloseable {
-  /** A shadow rule's own decision, which the request does not wait for. */
+  /** A shadow rule's own decision, which a request does not wait for. */
   record Shadow(
       Charge charge, CompletableFuture<Permit> permit, CompletableFuture<Ruling> ruling) {}
 
@@ -29,6 +33,9 @@ public final class Verdict implements AutoCloseable {
   private final List<Ruling> enforced;
   private final List<Shadow> shadows;
   private volatile @Nullable Problem problem;
+
+  /** The enforced rules as {@link #pause} left them. */
+  private volatile @Nullable List<Ruling> paused;
 
   Verdict(
       Check check,
@@ -124,7 +131,7 @@ public final class Verdict implements AutoCloseable {
    */
   public void writeHeaders(BiConsumer<String, String> set, BiConsumer<String, String> add) {
     boolean refused = !allowed();
-    LimitHeaders.write(enforced, check.policy.responses, set);
+    LimitHeaders.write(Objects.requireNonNullElse(paused, enforced), check.policy.responses, set);
     if (refused) {
       problem().writeHeaders(set);
     }
@@ -158,31 +165,44 @@ public final class Verdict implements AutoCloseable {
 
   /**
    * Pauses the key of each {@code follow-upstream} rule, on every node, up to its {@code
-   * max-pause}.
+   * max-pause}. Headers that are written afterwards show nothing left until then.
    */
   public void pause(Duration asked) {
     if (followsUpstream()) {
       Stream.concat(check.enforced.stream(), check.shadowed.stream())
           .filter(charge -> charge.rule().uses(Rule.Feature.FOLLOW_UPSTREAM))
           .forEach(
-              charge ->
-                  charge
-                      .limiter()
-                      .pauseAsync(
-                          charge.key(), Collections.min(List.of(asked, charge.rule().maxPause()))));
+              charge -> charge.limiter().pauseAsync(charge.key(), pauseOf(charge.rule(), asked)));
+      paused =
+          Objects.requireNonNullElse(paused, enforced).stream()
+              .map(
+                  ruling ->
+                      ruling.rule().uses(Rule.Feature.FOLLOW_UPSTREAM)
+                          ? ruling.pausedFor(pauseOf(ruling.rule(), asked))
+                          : ruling)
+              .toList();
     }
   }
 
   /**
-   * Hands the enforced rules' charges and slots over as a ticket for {@link Weir#settle}. Shadow
-   * rules keep their estimates and free their slots.
+   * Hands the charges and slots over as a ticket for {@link Weir#settle}. A shadow rule is settled
+   * like any other, unless it would have refused: then it counts nothing.
    *
-   * @return empty if nothing was allowed
+   * <p>A claim by name waits for its shadow rules, but a request does not. One whose answer is not
+   * yet among the {@link #rulings} keeps its estimate and frees its slot.
+   *
+   * @return empty if the request was refused, or no rule applied
    * @see Permit#detach
    */
   public Optional<String> detach() {
+    Map<Claim, @Nullable Permit> beside = new LinkedHashMap<>();
+    for (Shadow shadow : shadows) {
+      beside.put(shadow.charge.claim(), shadow.permit.exceptionally(failure -> null).getNow(null));
+    }
     Optional<String> ticket =
-        permit != null && permit.allowed() ? Optional.of(permit.detach()) : Optional.empty();
+        allowed() && (permit != null || !beside.isEmpty())
+            ? Optional.of(Permit.detach(permit, beside))
+            : Optional.empty();
     close();
     return ticket;
   }
@@ -208,5 +228,9 @@ public final class Verdict implements AutoCloseable {
     }
     shadows.forEach(shadow -> shadow.permit.thenAccept(Permit::refund));
     close();
+  }
+
+  private static Duration pauseOf(Rule rule, Duration asked) {
+    return Collections.min(List.of(asked, rule.maxPause()));
   }
 }

@@ -16,6 +16,7 @@ import dev.weir.store.StoreException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -269,5 +270,30 @@ class GuardTest {
 
     @Override
     public void close() {}
+  }
+
+  @Test
+  void aRequestsTicketSettlesItsShadowRulesToo() {
+    var site = new Site("rules: {trial: {limit: 1000/min, cost: 10, shadow: true}}");
+    String ticket = site.get().verdict().detach().orElseThrow();
+    assertThat(site.weir.settle(ticket, Map.of("trial", 995L))).isCompletedWithValue(true);
+
+    Verdict next = site.get().verdict();
+    assertThat(next.rulings().get(0).refused()).isTrue();
+    assertThat(site.weir.settle(next.detach().orElseThrow(), Map.of("trial", 3L)))
+        .isCompletedWithValue(true);
+    assertThat(site.get().verdict().rulings().get(0).usages().get(0).used()).isEqualTo(995);
+  }
+
+  @Test
+  void theHeadersShowAPauseFromWhenItBegan() {
+    var site =
+        new Site("rules: {a: {limit: [100/s, 1/h], follow-upstream: true}, b: {limit: 9/min}}");
+    CompletableFuture<Verdict> answer = site.start("GET /");
+    site.pass(10_000);
+    answer.join().pause(Duration.ofSeconds(30));
+    answer.join().pause(Duration.ofSeconds(1));
+    assertThat(Site.read(answer).header("RateLimit"))
+        .startsWith("\"a-1s\";r=0;t=30, \"a-3600s\";r=0;t=3590, \"b\";r=8;");
   }
 }
