@@ -1,7 +1,5 @@
 package dev.weir.app.decisions;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.weir.app.server.Exchange;
 import dev.weir.app.server.Rejection;
@@ -24,11 +22,6 @@ import java.util.stream.Stream;
 final class DecisionApi {
   private static final int MOST_CLAIMS = 64;
   private static final Duration LONGEST_WAIT = Duration.ofMinutes(10);
-
-  /**
-   * For a claim on shadow rules alone, so that making a rule a shadow breaks no app that settles.
-   */
-  private static final String EMPTY_TICKET = "shadow";
 
   private static final Problem STORE_DOWN =
       Problem.of(503, "limiter_unavailable", "The store gave no answer. Try again shortly.")
@@ -57,15 +50,11 @@ final class DecisionApi {
     } catch (IllegalArgumentException e) {
       throw body.wrong("claims", "cannot be decided. " + e.getMessage());
     }
-    exchange.onEnd(() -> answer.cancel(false));
-    exchange.await(
+    exchange.awaitVerdict(
         answer,
+        exchange::send,
         verdict -> {
-          if (exchange.isOver()) {
-            verdict.close();
-            return;
-          }
-          String ticket = peek || !verdict.allowed() ? null : verdict.detach().orElse(EMPTY_TICKET);
+          String ticket = peek || !verdict.allowed() ? null : verdict.detach().orElseThrow();
           exchange.sendJson(200, Answer.of(verdict, ticket));
         });
   }
@@ -76,11 +65,9 @@ final class DecisionApi {
     Map<String, Long> costs = new HashMap<>();
     body.map("costs")
         .ifPresent(given -> given.names().forEach(rule -> costs.put(rule, given.cost(rule))));
-    costs.keySet().removeIf(name -> guard.policy().rule(name).filter(Rule::shadow).isPresent());
     CompletableFuture<Boolean> settled;
     try {
-      settled =
-          ticket.equals(EMPTY_TICKET) ? completedFuture(true) : guard.weir().settle(ticket, costs);
+      settled = guard.weir().settle(ticket, costs);
     } catch (IllegalArgumentException e) {
       throw new Rejection(422, "invalid_ticket", String.valueOf(e.getMessage()));
     }

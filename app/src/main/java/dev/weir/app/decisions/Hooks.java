@@ -56,15 +56,10 @@ final class Hooks {
     Policy policy = guard.policy();
     CompletableFuture<Verdict> answer = guard.check(Original.of(exchange.view(), policy));
     warnOnce(policy);
-    if (!answer.isDone()) {
-      exchange.onEnd(() -> answer.cancel(false));
-    }
-    exchange.await(
+    exchange.awaitVerdict(
         answer,
+        refuse,
         verdict -> {
-          if (exchange.isOver()) {
-            return;
-          }
           MultiMap headers = exchange.response().headers();
           verdict.writeHeaders(headers::set, headers::add);
           if (verdict.allowed()) {

@@ -29,6 +29,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
   private static final long MOST_UNREAD = 4L << 20;
 
   private final Loop loop;
+  private final Port port;
   private final String peer;
   private final long patience;
   private final ChannelHandlerContext channel;
@@ -40,7 +41,8 @@ final class Connection extends ChannelInboundHandlerAdapter {
   private long deadline;
   private long readerDeadline = NEVER;
 
-  Connection(HttpConnection http, Loop loop) {
+  Connection(HttpConnection http, Loop loop, Port port) {
+    this.port = port;
     this.loop = loop;
     this.peer = withoutZone(http.remoteAddress().hostAddress());
     this.patience = loop.clientTimeout().toNanos();
@@ -48,6 +50,10 @@ final class Connection extends ChannelInboundHandlerAdapter {
     ChannelPipeline pipeline = ((ConnectionBase) http).channel().pipeline();
     this.channel = pipeline.addBefore("httpDecoder", "stalls", this).context("stalls");
     LateFlush.addTo(pipeline.channel());
+  }
+
+  Port port() {
+    return port;
   }
 
   String peer() {
@@ -102,6 +108,15 @@ final class Connection extends ChannelInboundHandlerAdapter {
   /** Closes without waiting for the client to read, which Vert.x's own close would. */
   void abort() {
     channel.flush().close();
+  }
+
+  /** Ends whatever the drain has left. */
+  void stop() {
+    if (current == null) {
+      abort();
+    } else {
+      current.stop();
+    }
   }
 
   void check(long now) {

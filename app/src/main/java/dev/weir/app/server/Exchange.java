@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.weir.Causes;
+import dev.weir.http.HeaderText;
 import dev.weir.http.Problem;
 import dev.weir.http.Request;
 import dev.weir.http.Verdict;
+import io.netty.handler.codec.http.QueryStringDecoder;
 import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
@@ -40,6 +42,7 @@ public final class Exchange {
   private @Nullable Verdict verdict;
   private volatile @Nullable Verdict refusedLater;
   private @Nullable Runnable onEnd;
+  private @Nullable Consumer<Problem> refuseQueued;
   private boolean over;
   private int wrapped;
 
@@ -87,9 +90,32 @@ public final class Exchange {
     if (answer.isDone() && !answer.isCompletedExceptionally()) {
       obey(answer.join(), then);
     } else {
-      onEnd(() -> answer.cancel(false));
-      await(answer, given -> obey(given, then));
+      awaitVerdict(answer, this::send, given -> obey(given, then));
     }
+  }
+
+  /**
+   * Goes on with a verdict that the request may have to queue for. A client that hangs up leaves
+   * the queue.
+   *
+   * @param refuse answers in its place, if the server stops first
+   */
+  public void awaitVerdict(
+      CompletableFuture<Verdict> answer, Consumer<Problem> refuse, Consumer<Verdict> then) {
+    refuseQueued = refuse;
+    if (!answer.isDone()) {
+      onEnd(() -> answer.cancel(false));
+    }
+    await(
+        answer,
+        given -> {
+          refuseQueued = null;
+          if (over) {
+            given.close();
+          } else {
+            then.accept(given);
+          }
+        });
   }
 
   /** For a JSON response that wraps an answer with this status, which refunds then go by. */
@@ -108,7 +134,18 @@ public final class Exchange {
 
   public MultiMap query() {
     try {
-      return request.params(true);
+      String target = HeaderText.decode(head.target());
+      if (target.equals(head.target())) {
+        return request.params(true);
+      }
+      // Vert.x would read bare bytes, which curl sends, as Latin-1.
+      MultiMap query = MultiMap.caseInsensitiveMultiMap();
+      QueryStringDecoder.builder()
+          .semicolonIsNormalChar(true)
+          .build(target)
+          .parameters()
+          .forEach(query::add);
+      return query;
     } catch (IllegalArgumentException e) {
       throw RequestHead.badEscape();
     }
@@ -282,6 +319,17 @@ public final class Exchange {
     send(problem);
   }
 
+  /** The drain is over. Only a request that is still queued is known to be safe to send again. */
+  void stop() {
+    if (refuseQueued == null) {
+      abort();
+      return;
+    }
+    Problem stopping = Server.stopping();
+    stopping.writeHeaders(this::header);
+    refuseQueued.accept(stopping);
+  }
+
   void setParams(Map<String, String> matched) {
     this.params = matched;
   }
@@ -304,10 +352,6 @@ public final class Exchange {
   }
 
   private void obey(Verdict given, Consumer<Verdict> then) {
-    if (over) {
-      given.close();
-      return;
-    }
     verdict = given;
     then.accept(given);
   }
@@ -346,7 +390,7 @@ public final class Exchange {
     if (!headers.contains(HttpHeaders.DATE)) {
       headers.add(HttpHeaders.DATE, loop.date());
     }
-    if (status != 101 && (loop.isDraining() || body.isCostlyToSkip())) {
+    if (status != 101 && (loop.isDraining() || body.isCostlyToSkip() || head.asksToClose())) {
       closeAfter();
     }
     if (connection.isClosing()) {

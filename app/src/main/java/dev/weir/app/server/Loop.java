@@ -20,6 +20,7 @@ import java.util.Date;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,22 +29,28 @@ final class Loop extends VerticleBase {
   private static final Logger LOG = LoggerFactory.getLogger(Loop.class);
   private static final long CHECK_EVERY_MILLIS = 100;
 
+  /** How long past a drain's timeout the answers to queued requests have to leave. */
+  private static final Duration LAST_WORDS = Duration.ofSeconds(1);
+
   private final List<Port> ports;
   private final Duration clientTimeout;
   private final InstantSource clock;
   private final Map<Port, HttpServer> servers = new HashMap<>();
   private final Map<HttpConnection, Connection> connections = new HashMap<>();
   private final Map<String, CharSequence> headerNames = new HashMap<>();
-  private final long born = System.nanoTime();
+  private final LongSupplier nanoTime;
+  private final long born;
 
   private volatile boolean draining;
   private long dateSecond = -1;
   private CharSequence date = "";
 
-  Loop(List<Port> ports, Duration clientTimeout, InstantSource clock) {
+  Loop(List<Port> ports, Duration clientTimeout, InstantSource clock, LongSupplier nanoTime) {
     this.ports = ports;
     this.clientTimeout = clientTimeout;
     this.clock = clock;
+    this.nanoTime = nanoTime;
+    this.born = nanoTime.getAsLong();
   }
 
   @Override
@@ -54,7 +61,7 @@ final class Loop extends VerticleBase {
       HttpServer server =
           vertx
               .createHttpServer(port.options())
-              .connectionHandler(this::accept)
+              .connectionHandler(http -> accept(port, http))
               .exceptionHandler(thrown -> LOG.debug("A connection failed to open.", thrown))
               .invalidRequestHandler(request -> serve(port, request))
               .requestHandler(request -> serve(port, request));
@@ -75,7 +82,11 @@ final class Loop extends VerticleBase {
   Future<Void> drain(Port port, Duration timeout) {
     draining = true;
     HttpServer server = servers.get(port);
-    return server == null ? Future.succeededFuture() : server.shutdown(timeout);
+    if (server == null) {
+      return Future.succeededFuture();
+    }
+    execute(() -> vertx.setTimer(Math.max(1, timeout.toMillis()), id -> stopConnections(port)));
+    return server.shutdown(timeout.plus(LAST_WORDS));
   }
 
   boolean isDraining() {
@@ -84,7 +95,7 @@ final class Loop extends VerticleBase {
 
   /** Nanoseconds of real time, never negative. */
   long now() {
-    return System.nanoTime() - born;
+    return nanoTime.getAsLong() - born;
   }
 
   Duration clientTimeout() {
@@ -116,16 +127,24 @@ final class Loop extends VerticleBase {
     context.runOnContext(unused -> action.run());
   }
 
-  private void accept(HttpConnection http) {
+  private void accept(Port port, HttpConnection http) {
     http.exceptionHandler(thrown -> LOG.debug("A client's connection failed.", thrown));
     Channel channel = ((ConnectionBase) http).channel();
     if (Door.isRefused(channel)) {
       TurnedAway.addTo(channel);
       return;
     }
-    connections.put(http, new Connection(http, this));
+    connections.put(http, new Connection(http, this, port));
     // Vert.x's close handler is lost when a connection becomes a WebSocket.
     channel.closeFuture().addListener(done -> connections.remove(http));
+  }
+
+  private void stopConnections(Port port) {
+    for (Connection connection : connections.values().toArray(Connection[]::new)) {
+      if (connection.port().equals(port)) {
+        connection.stop();
+      }
+    }
   }
 
   private void checkConnections() {

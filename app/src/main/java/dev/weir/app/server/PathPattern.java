@@ -2,6 +2,7 @@ package dev.weir.app.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weir.http.HeaderText;
 import java.net.URLDecoder;
 import java.util.HashMap;
 import java.util.List;
@@ -66,7 +67,7 @@ final class PathPattern {
 
   private static String decode(String raw) {
     try {
-      return URLDecoder.decode(raw.replace("+", "%2B"), UTF_8);
+      return URLDecoder.decode(HeaderText.decode(raw).replace("+", "%2B"), UTF_8);
     } catch (IllegalArgumentException e) {
       throw RequestHead.badEscape();
     }

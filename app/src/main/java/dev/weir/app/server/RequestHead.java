@@ -1,11 +1,14 @@
 package dev.weir.app.server;
 
+import static io.vertx.core.http.HttpHeaders.CLOSE;
+import static io.vertx.core.http.HttpHeaders.CONNECTION;
 import static io.vertx.core.http.HttpHeaders.CONTENT_LENGTH;
 import static io.vertx.core.http.HttpHeaders.HOST;
 import static io.vertx.core.http.HttpHeaders.TRANSFER_ENCODING;
 
 import dev.weir.http.Problem;
 import dev.weir.http.Request;
+import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
 import io.vertx.core.MultiMap;
@@ -78,6 +81,12 @@ final class RequestHead implements Request {
     }
     String length = headers.get(CONTENT_LENGTH);
     return length == null ? 0 : Long.parseLong(length);
+  }
+
+  /** Vert.x itself notices {@code close} only where it stands alone. */
+  boolean asksToClose() {
+    return headers.contains(CONNECTION)
+        && ((HttpHeaders) headers).containsValue(CONNECTION, CLOSE, true);
   }
 
   String path() {

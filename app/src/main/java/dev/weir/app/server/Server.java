@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 
 /** The public and admin ports, on a fixed number of event loops. */
 public final class Server implements AutoCloseable {
@@ -73,8 +74,13 @@ public final class Server implements AutoCloseable {
 
   /** Opens both ports. */
   public void start(Duration clientTimeout, InstantSource clock) {
+    start(clientTimeout, clock, System::nanoTime);
+  }
+
+  /** Deadlines are kept by {@code nanoTime}. */
+  void start(Duration clientTimeout, InstantSource clock, LongSupplier nanoTime) {
     for (int i = 0; i < loopCount; i++) {
-      loops.add(new Loop(List.of(publicPort, adminPort), clientTimeout, clock));
+      loops.add(new Loop(List.of(publicPort, adminPort), clientTimeout, clock, nanoTime));
     }
     join(Future.all(loops.stream().map(vertx::deployVerticle).toList()));
   }
@@ -97,13 +103,18 @@ public final class Server implements AutoCloseable {
     join(vertx.close());
   }
 
+  static Problem stopping() {
+    return Problem.of(503, "not_ready", "The server is shutting down.")
+        .retryAfter(Duration.ofSeconds(1));
+  }
+
   private void drain(Port port, Duration timeout) {
     join(Future.join(loops.stream().map(loop -> loop.drain(port, timeout)).toList()));
   }
 
   private void readiness(Exchange exchange) {
     if (leaving) {
-      throw notReady("The server is shutting down.");
+      throw new Rejection(stopping());
     }
     conditions.forEach(
         (what, ready) -> {

@@ -7,6 +7,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
+import dev.weir.Decision;
+import dev.weir.Usage;
 import dev.weir.app.cli.Served;
 import dev.weir.app.server.Json;
 import dev.weir.app.server.Reply;
@@ -39,6 +41,7 @@ class DecisionApiTest {
           limit: {free: [10/min, 2 concurrent], pro: 100/min, "tenant:big": 500/min}
         vendor: {limit: 1/s, max-pause: 30s, on-store-failure: deny}
         trial: {limit: 0/min, shadow: true}
+        tokens: {on-demand: true, limit: [1000/min, 2 concurrent], shadow: true}
       """;
 
   private static Served weir;
@@ -179,6 +182,32 @@ class DecisionApiTest {
   }
 
   @Test
+  void aShadowRuleCountsTrueCosts() {
+    shadowCountsTrueCosts(weir);
+  }
+
+  private static void shadowCountsTrueCosts(Served node) {
+    String alone = "{'claims': [{'rule': 'tokens', 'key': 'b', 'cost': 10}]}";
+    JsonNode first = post(node, "", alone, 200);
+    JsonNode mixed = post(node, "", alone.replace("]", ", {'rule': 'pdf', 'key': 'b'}]"), 200);
+    JsonNode wouldBeRefused = post(node, "", alone, 200);
+    assertThat(shadowUsed(node)).containsExactly(20L, 2L);
+
+    assertThat(settle(node, first, "{'tokens': 900}")).isTrue();
+    assertThat(settle(node, first, "{'tokens': 900}")).isFalse();
+    assertThat(shadowUsed(node)).containsExactly(910L, 1L);
+    assertThat(settle(node, mixed, "{'tokens': 4, 'pdf': 2}")).isTrue();
+    assertThat(settle(node, wouldBeRefused, "{'tokens': 50}")).isTrue();
+    assertThat(settle(node, wouldBeRefused, "{'tokens': 50}")).isFalse();
+    assertThat(shadowUsed(node)).containsExactly(904L, 0L);
+  }
+
+  private static List<Long> shadowUsed(Served node) {
+    Decision seen = node.weir().find("tokens").orElseThrow().claim("b").peek();
+    return seen.usages().stream().map(Usage::used).toList();
+  }
+
+  @Test
   void aWaitQueuesAndWhoeverHangsUpLeavesIt() throws IOException {
     decide("{'rule': 'vendor', 'key': 'all'}");
     String body = "{\"claims\": [{\"rule\": \"vendor\", \"key\": \"all\"}], \"wait\": \"2s\"}";
@@ -217,7 +246,7 @@ class DecisionApiTest {
       quoteCharacter = '`',
       textBlock =
           """
-      ``      | {'claims': [{'rule': 'pfd', 'key': 'a'}]}                  | unknown_rule    | It has: pdf, vendor, trial.
+      ``      | {'claims': [{'rule': 'pfd', 'key': 'a'}]}                  | unknown_rule    | It has: pdf, vendor, trial, tokens.
       ``      | {'claims': [{'rule': 'pdf', 'key': 'a', 'plan': 'gold'}]}  | unknown_plan    | It has: anonymous, free, pro.
       ``      | {'claims': [{'rule': 'pdf'}]}                              | invalid_request | claims[0].key is missing
       ``      | {'claims': [{'rule': 'pdf', 'key': 'a', 'cost': -1}]}      | invalid_request | whole number
@@ -277,6 +306,7 @@ class DecisionApiTest {
       assertThat(Race.of(6, i -> settle(i % 2 == 0 ? other : one, granted, "{'pdf': 4}")))
           .containsOnlyOnce(true);
       assertThat(remaining(other)).isEqualTo(6);
+      shadowCountsTrueCosts(one);
     }
   }
 

@@ -109,7 +109,7 @@ final class DecisionProperties {
           "what remains is within the limit",
           usage);
     }
-    if (answer.has("ticket") && !answer.get("ticket").asText().equals("shadow")) {
+    if (answer.has("ticket")) {
       String settle = "{\"ticket\": " + answer.get("ticket") + "}";
       require(
           post("/settle", settle).json().path("settled").asBoolean(), "a ticket settles", settle);

@@ -30,11 +30,17 @@ class FaultsTest extends GatewayCase {
   @Test
   void aSilentUpstreamTimesOutAndFreesTheSlot() throws IOException {
     start(ONE_SLOT, "--upstream-timeout", "300ms");
-    api.answers((head, wire) -> {});
-    assertThat(ask("GET /").problem()).isEqualTo("504 upstream_timeout");
-    api.answers((head, wire) -> wire.send(CHUNKED + "1\r\na\r\n"));
+    api.answers(
+        (head, wire) -> {
+          if (!head.startsWith("GET /silent")) {
+            wire.send(head.startsWith("PUT") ? CHUNKED + "1\r\na\r\n" : FakeApi.ok(""));
+          }
+        });
+    assertThat(ask("GET /silent").problem()).isEqualTo("504 upstream_timeout");
+    // The timeout also runs while connecting, so the PUT must find a connection in the pool.
+    Eventually.until("the slot is free and the pool warm", () -> ask("GET /").status() == 200);
     // With a body still to come, the upstream's time starts only once it has begun to answer.
-    try (Wire client = open("POST /", "Content-Length: 1")) {
+    try (Wire client = open("PUT /", "Content-Length: 1")) {
       assertThat(client.rest()).endsWith("1\r\na\r\n");
     }
   }
@@ -208,5 +214,36 @@ class FaultsTest extends GatewayCase {
       weir.drain();
       assertThat(client.rest()).isEmpty();
     }
+  }
+
+  @Test
+  void whatIsStillQueuedAtTheEndOfADrainIsToldToComeBack() throws IOException {
+    start("rules: {all: {per: all, limit: 1/min, wait: 1h}}", "--drain-timeout", "0s");
+    ask("GET /");
+    String claim = "{\"claims\": [{\"rule\": \"all\", \"key\": \"all\"}]}";
+    String original = "X-Forwarded-Method: GET\r\nX-Forwarded-Uri: /";
+    try (Wire client = open("POST /", "Content-Length: 2").send("hi");
+        Wire app = admin("POST /v1/decisions", "Content-Length: " + claim.length()).send(claim);
+        Wire caddy = admin("GET /v1/forward-auth", original);
+        Wire nginx = admin("GET /v1/auth-request", original)) {
+      Eventually.until("all wait", () -> weir.weir().stats().waiters() == 4);
+      weir.drain();
+      for (Wire wire : List.of(client, app, caddy)) {
+        Reply reply = wire.reply();
+        assertThat(reply.problem()).isEqualTo("503 not_ready");
+        assertThat(reply.header("Retry-After")).isEqualTo("1");
+        assertThat(reply.header("x-should-retry")).isEqualTo("true");
+      }
+      Reply wrapped = nginx.reply();
+      assertThat(wrapped.status()).isEqualTo(403);
+      assertThat(wrapped.header("X-Weir-Status")).isEqualTo("503");
+      assertThat(wrapped.header("Retry-After")).isEqualTo("1");
+    }
+    assertThat(api.heads()).hasSize(1);
+  }
+
+  private Wire admin(String methodAndTarget, String headers) throws IOException {
+    return Wire.to(weir.adminPort())
+        .send(methodAndTarget + " HTTP/1.1\r\nHost: weir\r\n" + headers + "\r\n\r\n");
   }
 }

@@ -98,16 +98,37 @@ class LimitsTest extends GatewayCase {
   void anExhaustedUpstreamIsLeftAloneForAsLongAsItAsks() {
     start("rules: {api: {per: all, limit: 100/s, follow-upstream: true, max-pause: 1min}}");
     api.answers((head, wire) -> wire.send(FakeApi.response(429, "theirs", "Retry-After: 30")));
-    assertThat(ask("GET /").body()).isEqualTo("theirs");
-    assertThat(ask("GET /").header("Retry-After")).isEqualTo("30");
+    Reply theirs = ask("GET /");
+    assertThat(theirs.body()).isEqualTo("theirs");
+    assertThat(theirs.header("Retry-After")).isEqualTo("30");
+    assertThat(theirs.header("X-RateLimit-Remaining")).isEqualTo("0");
+    assertThat(theirs.header("RateLimit")).isEqualTo("\"api\";r=0;t=30");
+    Reply ours = ask("GET /");
+    assertThat(ours.header("Retry-After")).isEqualTo("30");
+    assertThat(theirs.header("X-RateLimit-Reset")).isEqualTo(ours.header("X-RateLimit-Reset"));
     assertThat(api.heads()).hasSize(1);
 
     weir.clock().advance(Duration.ofSeconds(30));
     api.answers(
         (head, wire) ->
             wire.send(FakeApi.ok("last", "X-RateLimit-Remaining: 0", "X-RateLimit-Reset: 900")));
-    assertThat(ask("GET /").body()).isEqualTo("last");
+    Reply last = ask("GET /");
+    assertThat(last.body()).isEqualTo("last");
+    assertThat(last.header("RateLimit")).isEqualTo("\"api\";r=0;t=60");
     assertThat(ask("GET /").header("Retry-After")).isEqualTo("60");
+  }
+
+  @Test
+  void aNameOutsideAsciiHasItsOwnLimitAndReachesTheUpstreamWhole() {
+    start(
+        """
+        callers: {trusted-proxies: [127.0.0.1], headers: {user: X-User-Id, tenant: X-Org}}
+        rules: {api: {limit: {default: 1/min, "tenant:Müller": 500/min}}}
+        """);
+    // The wire is Latin-1, so these are the bytes of José and Müller in UTF-8.
+    Reply reply = ask("GET /", "X-User-Id: JosÃ©", "X-Org: MÃ¼ller");
+    assertThat(reply.header("X-RateLimit-Limit")).isEqualTo("500");
+    assertThat(api.lastHead()).contains("X-Weir-Caller: user:Jos%C3%A9", "X-User-Id: JosÃ©");
   }
 
   @Test

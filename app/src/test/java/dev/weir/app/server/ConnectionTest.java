@@ -23,7 +23,8 @@ import org.junit.jupiter.api.Test;
 class ConnectionTest {
   private static final Vertx VERTX = Vertx.vertx();
 
-  private final Loop loop = new Loop(List.of(), Duration.ofSeconds(10), new FakeClock());
+  private final Loop loop =
+      new Loop(List.of(), Duration.ofSeconds(10), new FakeClock(), System::nanoTime);
   private Connection connection;
   private Channel channel;
   private Wire client;
@@ -32,13 +33,14 @@ class ConnectionTest {
   @BeforeEach
   void connect() throws IOException {
     var accepted = new CompletableFuture<Connection>();
+    var port = new Port("--port", InetAddress.getLoopbackAddress(), 0);
     HttpServer server =
         VERTX
-            .createHttpServer(new Port("--port", InetAddress.getLoopbackAddress(), 0).options())
+            .createHttpServer(port.options())
             .connectionHandler(
                 http -> {
                   channel = ((ConnectionBase) http).channel();
-                  accepted.complete(new Connection(http, loop));
+                  accepted.complete(new Connection(http, loop, port));
                 })
             .requestHandler(request -> {});
     beforeOpening = loop.now();

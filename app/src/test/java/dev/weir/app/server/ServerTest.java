@@ -15,6 +15,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ServerTest {
   private static final AtomicInteger MEBIBYTES = new AtomicInteger();
@@ -59,6 +60,9 @@ class ServerTest {
     assertThat(get("/things/all?q=a;b").body()).isEqualTo("all a;b");
     assertThat(get("/things/new").body()).isEqualTo("thing new");
     assertThat(get("/things/caf%C3%A9+%2F").body()).isEqualTo("thing café+/");
+    // The wire is Latin-1, so these are the bare bytes of é in UTF-8.
+    assertThat(get("/things/cafÃ©").body()).isEqualTo("thing café");
+    assertThat(get("/things/all?q=cafÃ©;%C3%A9").body()).isEqualTo("all café;é");
     assertThat(get("/files/a/b/").body()).isEqualTo("a/b/");
     assertThat(get("/files").status()).isEqualTo(200);
     assertThat(get("http://elsewhere/things/7").body()).isEqualTo("thing 7");
@@ -117,6 +121,18 @@ class ServerTest {
       wire.send("POST /echo HTTP/1.1\r\nHost: a\r\nContent-Length: 2\r\n\r\n42");
       assertThat(wire.reply().status()).isEqualTo(410);
       assertThat(wire.reply().body()).isEqualTo("42");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"close", "Upgrade, HTTP2-Settings, close", "TE\r\nConnection: CLOSE,x"})
+  void closeIsObeyedWhereverItStandsInTheList(String options) throws IOException {
+    try (Wire wire = Wire.to(port)) {
+      wire.send("GET /things/1 HTTP/1.1\r\nHost: a\r\nConnection: TE, closed\r\n\r\n");
+      assertThat(wire.reply().header("Connection")).isNull();
+      wire.send("GET /things/2 HTTP/1.1\r\nHost: a\r\nConnection: " + options + "\r\n\r\n");
+      assertThat(wire.reply().header("Connection")).isEqualTo("close");
+      assertThat(wire.rest()).isEmpty();
     }
   }
 
