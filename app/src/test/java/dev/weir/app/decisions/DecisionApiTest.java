@@ -246,7 +246,7 @@ class DecisionApiTest {
       quoteCharacter = '`',
       textBlock =
           """
-      ``      | {'claims': [{'rule': 'pfd', 'key': 'a'}]}                  | unknown_rule    | It has: pdf, vendor, trial, tokens.
+      ``      | {'claims': [{'rule': 'pfd', 'key': 'a'}]}                  | unknown_rule    | It has: pdf, vendor, trial, tokens,
       ``      | {'claims': [{'rule': 'pdf', 'key': 'a', 'plan': 'gold'}]}  | unknown_plan    | It has: anonymous, free, pro.
       ``      | {'claims': [{'rule': 'pdf'}]}                              | invalid_request | claims[0].key is missing
       ``      | {'claims': [{'rule': 'pdf', 'key': 'a', 'cost': -1}]}      | invalid_request | whole number
