@@ -10,6 +10,7 @@ import dev.weir.store.Store;
 import dev.weir.store.Timeline;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /** Takes operations to the store, and to its stand-in when it fails. */
@@ -31,7 +32,7 @@ final class Engine {
       int maxWaiters,
       Store.@Nullable Opener shared) {
     this.time = time;
-    this.executor = executor;
+    this.executor = orInline(executor);
     // A full stand-in refuses calls, but the outage to report is the shared store's.
     this.memory = new MemoryStore(time, maxBytes, shared == null ? events : null);
     this.shared = shared == null ? null : shared.open(time, events);
@@ -88,6 +89,17 @@ final class Engine {
 
   Store store(boolean local) {
     return local || shared == null ? memory : shared;
+  }
+
+  /** An executor that is full or shut down must not leave a caller waiting for ever. */
+  private static Executor orInline(Executor executor) {
+    return task -> {
+      try {
+        executor.execute(task);
+      } catch (RejectedExecutionException e) {
+        task.run();
+      }
+    };
   }
 
   /** Moves a result off the store's own thread, where the caller's code must not run. */

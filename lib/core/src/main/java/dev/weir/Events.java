@@ -91,7 +91,7 @@ final class Events implements Store.Health {
   private static void tell(Weir.Listener listener, Consumer<Weir.Listener> event) {
     try {
       event.accept(listener);
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       LOG.log(Level.WARNING, "A listener failed. The decision stands.", e);
     }
   }

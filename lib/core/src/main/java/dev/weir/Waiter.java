@@ -5,7 +5,6 @@ import dev.weir.store.Timeline;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /** One call to acquire, until it has its permit. Once queued, only {@link Waiters} touches it. */
@@ -71,10 +70,6 @@ final class Waiter {
             given.abandon();
           }
         };
-    try {
-      (inline ? (Executor) Runnable::run : executor).execute(deliver);
-    } catch (RejectedExecutionException e) {
-      deliver.run();
-    }
+    (inline ? (Executor) Runnable::run : executor).execute(deliver);
   }
 }

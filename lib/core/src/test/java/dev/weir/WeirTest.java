@@ -4,10 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import org.junit.jupiter.api.Test;
 
 class WeirTest {
@@ -33,7 +36,7 @@ class WeirTest {
           @Override
           public void refused(Decision decision) {
             heard.add(decision);
-            throw new IllegalStateException("a listener's own fault");
+            throw new AssertionError("a listener's own fault");
           }
         });
     assertThat(tight.allow("secret")).isTrue();
@@ -44,6 +47,21 @@ class WeirTest {
         .contains("LIMITED", "tight")
         .doesNotContain("secret");
     assertThat(tight.refusedCount()).isEqualTo(1);
+  }
+
+  @Test
+  void anExecutorThatIsShutDownLeavesNobodyWaiting() {
+    var clock = new FakeClock();
+    ExecutorService gone = Executors.newSingleThreadExecutor();
+    gone.shutdown();
+    Weir own = Weir.builder().clock(clock).executor(gone).build();
+    Claim claim = own.limiter("l", "1/s").claim("k");
+    claim.decide();
+    var pending = List.of(own.delay(Duration.ofSeconds(1)), claim.acquireAsync(Duration.ofDays(1)));
+
+    clock.advance(Duration.ofSeconds(1));
+
+    assertThat(pending).allSatisfy(future -> assertThat(future).isCompleted());
   }
 
   @Test

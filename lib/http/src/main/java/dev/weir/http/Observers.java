@@ -66,7 +66,7 @@ final class Observers {
     for (Guard.Observer observer : all) {
       try {
         call.accept(observer, event);
-      } catch (RuntimeException e) {
+      } catch (RuntimeException | Error e) {
         if (isNew("observer " + observer.getClass())) {
           LOG.log(Level.ERROR, "An observer of the guard failed.", e);
         }
