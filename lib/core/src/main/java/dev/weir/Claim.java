@@ -116,7 +116,12 @@ public final class Claim {
 
   /**
    * Waits up to {@code maxWait} for room, behind those in this process who wait for the same keys.
-   * A wait that is known to be too short is refused at once.
+   * A wait that is known to be too short is refused at once. A wait of zero joins no line, and is
+   * {@link #acquire()}.
+   *
+   * <p>A claim on several keys stands only in the line of the key that holds it up, so that a
+   * caller over its own limit blocks nobody on a shared one. Later claims on its other keys can
+   * overtake it.
    *
    * @throws InterruptedException with nothing charged or held
    */

@@ -156,7 +156,11 @@ public final class Weir implements AutoCloseable {
     engine.memory.sweep();
   }
 
-  /** Refuses those who wait, and closes the store's own connections. */
+  /**
+   * Refuses those who wait, and closes the store's own connections. Memory goes on counting. A
+   * shared store counts as failed from now on, so each limiter does as its {@link OnStoreFailure}
+   * says.
+   */
   @Override
   public void close() {
     engine.close();
