@@ -157,7 +157,7 @@ public final class Permit implements AutoCloseable {
     Part part = charge.part();
     long more = Math.min(cost - part.amount(), Bounds.MAX_AMOUNT);
     if (more > 0) {
-      return engine.apply(Op.of(Verb.FORCE, part.withAmount(more)), charge.local());
+      return engine.apply(Op.of(Verb.OVERRUN, part.withAmount(more)), charge.local());
     }
     if (more < 0 && charge.receipt() != null) {
       return engine.apply(

@@ -68,9 +68,9 @@ final class Transaction {
     boolean granted = true;
     for (Key key : keys) {
       if (op.verb() != Verb.PEEK) {
-        Chain.adopt(key.head, key.part.specs());
+        Chain.adopt(key.head, adopted(key));
       }
-      if (op.verb() != Verb.FORCE) {
+      if (!op.verb().forces()) {
         boolean fits = Chain.fits(key.head, key.part.specs(), key.part.amount());
         granted &= fits;
         if (op.verb() == Verb.TAKE && key.head != null) {
@@ -90,6 +90,15 @@ final class Transaction {
       read.add(Chain.read(key.head, key.part, !granted, now, skew));
     }
     return new Reply(granted, read);
+  }
+
+  private List<Spec> adopted(Key key) {
+    if (op.verb() != Verb.OVERRUN) {
+      return key.part.specs();
+    }
+    return key.part.specs().stream()
+        .filter(spec -> spec.algorithm != Spec.Algorithm.BUCKET || Chain.used(key.head, spec) == 0)
+        .toList();
   }
 
   private Reply change(long now) {
@@ -133,7 +142,7 @@ final class Transaction {
   /** What a key that is absent starts with, or null if this operation leaves it absent. */
   private @Nullable Spec firstMeter(Part part) {
     return switch (op.verb()) {
-      case TAKE, FORCE -> part.specs().isEmpty() ? null : part.specs().get(0);
+      case TAKE, FORCE, OVERRUN -> part.specs().isEmpty() ? null : part.specs().get(0);
       case PAUSE -> Spec.PAUSE;
       default -> null;
     };

@@ -16,6 +16,8 @@ public record Op(Verb verb, List<Part> parts, long slot) {
     PEEK,
     /** Charges every rate, even past its limit. */
     FORCE,
+    /** As FORCE, under limits that may have changed since, so a bucket in use keeps its rate. */
+    OVERRUN,
     /** Gives back each part's amount, as far as the charge on its receipt still counts. */
     REFUND,
     /** Keeps the slots, if they are still held, for each part's hold from now. */
@@ -29,7 +31,12 @@ public record Op(Verb verb, List<Part> parts, long slot) {
 
     /** Whether the reply has the state of each key. */
     public boolean decides() {
-      return this == TAKE || this == PEEK || this == FORCE;
+      return this == TAKE || this == PEEK || forces();
+    }
+
+    /** Whether it charges with no regard for room. */
+    public boolean forces() {
+      return this == FORCE || this == OVERRUN;
     }
   }
 

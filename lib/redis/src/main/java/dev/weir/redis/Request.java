@@ -9,6 +9,6 @@ import java.util.concurrent.CompletableFuture;
  *
  * @param slot the cluster slot of all its keys, or 0 where there is no cluster
  * @param deadline in real time
- * @param fakeTime the fake clock's time when it was made, or 0 for Redis's own
+ * @param fakeTime the fake clock's time when it was made, or -1 for Redis's own
  */
 record Request(Op op, int slot, long deadline, long fakeTime, CompletableFuture<Reply> reply) {}

@@ -113,7 +113,7 @@ final class Shards {
   }
 
   private Request request(Op op, long deadline) {
-    long fakeTime = time.isFake() ? time.now() - time.skew() : 0;
+    long fakeTime = time.isFake() ? time.now() - time.skew() : -1;
     return new Request(
         op, slotOf(op.parts().get(0)), deadline, fakeTime, new CompletableFuture<>());
   }

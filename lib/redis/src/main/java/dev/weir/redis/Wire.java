@@ -34,7 +34,7 @@ final class Wire {
   final byte[] input;
 
   /**
-   * @param fakeTime replaces Redis's clock, unless it is 0
+   * @param fakeTime replaces Redis's clock, unless it is -1
    * @param near about what Redis's clock says, for the calendar that Lua lacks
    */
   Wire(List<Op> ops, KeyNames names, long fakeTime, long near) {
@@ -173,11 +173,12 @@ final class Wire {
       case TAKE -> 0;
       case PEEK -> 1;
       case FORCE -> 2;
-      case REFUND -> 3;
-      case HOLD -> 4;
-      case RELEASE -> 5;
-      case PAUSE -> 6;
-      case RESET -> 7;
+      case OVERRUN -> 3;
+      case REFUND -> 4;
+      case HOLD -> 5;
+      case RELEASE -> 6;
+      case PAUSE -> 7;
+      case RESET -> 8;
     };
   }
 

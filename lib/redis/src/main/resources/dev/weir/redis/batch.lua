@@ -79,7 +79,9 @@ local function fitting(verb, wanted, key, specs, cost)
     local spec = specs[s]
     local m = find(key, spec.shape)
     local free = m and spec.capacity - m.used or spec.capacity
-    if m and m.rate ~= spec.amount and verb ~= PEEK then m.rate, key.changed = spec.amount, true end
+    if m and m.rate ~= spec.amount and verb ~= PEEK and (verb ~= OVERRUN or m.kind ~= BUCKET) then
+      m.rate, key.changed = spec.amount, true
+    end
     if spec.shape == SLOTS_SHAPE then
       if free < 1 then fit = 0 end
     elseif free < 0 or spec.capacity == 0 then
@@ -88,7 +90,7 @@ local function fitting(verb, wanted, key, specs, cost)
       fit = (free - free % cost) / cost
     end
   end
-  if verb == FORCE then return wanted end
+  if verb >= FORCE then return wanted end
   return key.pause and key.pause.used > 0 and 0 or fit
 end
 
@@ -156,7 +158,7 @@ while pos <= #input do
   local verb, more, wanted, k, p, amount, lease, slot
   verb, more, wanted, k, p, amount, lease, slot, pos = unpack_from('<BBHHHddd', input, pos)
   local key, specs = keys[k], plans[p]
-  if verb > FORCE then
+  if verb > OVERRUN then
     change(verb, key, specs, amount, lease, slot)
   else
     granted = fitting(verb, granted or wanted, key, specs, amount)

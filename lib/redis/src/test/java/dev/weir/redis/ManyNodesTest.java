@@ -136,6 +136,36 @@ class ManyNodesTest {
   }
 
   @Test
+  void aMonthsKeyOutlivesThirtyDaysAndARefusalDoesNotProlongAKey() {
+    long spare = 3_600; // Under a fake clock.
+    try (Weir weir = onFakeClock(clock)) {
+      weir.limiter("month", "9/month").allow("k");
+      Claim bucket = weir.limiter("bucket", "1/1000s burst 9").claim("k");
+      bucket.decide();
+      assertThat(bucket.cost(9).decide().allowed()).isFalse();
+      assertThat(bucket.cost(1_000_000).decide().allowed()).isFalse();
+
+      Map.of("month", 31 * 86_400L, "bucket", 1_000L)
+          .forEach(
+              (name, seconds) ->
+                  assertThat(Long.parseLong(REDIS.cli("ttl", "weir:1:{k}:" + name)) - spare)
+                      .isBetween(seconds - 60, seconds));
+    }
+  }
+
+  @Test
+  void racingCallersGetABucketsRateExactly() {
+    try (Weir weir = onFakeClock(clock)) {
+      Limiter limiter = weir.limiter("l", "115/s burst 115");
+      for (int tick = 0; tick <= 20; tick++) {
+        Race.of(8, racer -> Stream.generate(() -> limiter.allow("k")).takeWhile(a -> a).count());
+        clock.advance(ofMillis(100));
+      }
+      assertThat(limiter.grantedCount()).isEqualTo(115 + 2 * 115);
+    }
+  }
+
+  @Test
   void aSlidingWindowOfAnySizeStaysUnderTwoKibibytes() {
     try (Weir weir = onFakeClock(clock)) {
       Claim claim = weir.limiter("l", "1000000/min").claim("k");

@@ -301,6 +301,31 @@ abstract class StoreContract {
   }
 
   @Test
+  void anOverrunDoesNotBringBackABucketsOldRate() {
+    Limiter limiter = limiter("6000/min burst 100");
+    Claim claim = limiter.claim("k").cost(50);
+    Permit early = claim.acquire();
+    limiter.setLimits("60/min burst 100");
+    claim.decide();
+
+    early.settle(limiter, 51);
+    clock.advance(Duration.ofSeconds(2));
+
+    assertThat(claim.peek().usages().get(0).used()).isEqualTo(99);
+  }
+
+  @Test
+  void aFakeClockMayStartAtTheEpoch() {
+    var epoch = new FakeClock(Instant.EPOCH);
+    try (Weir early = open(Weir.builder().clock(epoch))) {
+      Limiter limiter = early.limiter("at the epoch", "1/min");
+      assertThat(passes(limiter.claim("k"), 2)).isEqualTo(1);
+      epoch.advance(ofMinutes(1));
+      assertThat(limiter.allow("k")).isTrue();
+    }
+  }
+
+  @Test
   void aTicketHoldsItsSlotAndSettlesOnce() {
     Limiter limiter = limiter("10/hour", "1 concurrent");
     Claim claim = limiter.claim("k").cost(6);
