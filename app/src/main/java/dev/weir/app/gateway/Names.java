@@ -1,8 +1,8 @@
 package dev.weir.app.gateway;
 
 /**
- * A few header names in lower case. One that ends in a hyphen is a prefix. An underscore counts as
- * a hyphen, since servers in the manner of CGI cannot tell the two apart.
+ * A few header names in lower case. One that ends in a hyphen is a prefix. An underscore or a dot
+ * counts as a hyphen, since PHP and servers in the manner of CGI cannot tell them apart.
  */
 final class Names {
   private final String[] names;
@@ -29,7 +29,7 @@ final class Names {
   private static boolean startsWith(CharSequence name, String known) {
     for (int i = 0; i < known.length(); i++) {
       char c = name.charAt(i);
-      if ((c == '_' ? '-' : Character.toLowerCase(c)) != known.charAt(i)) {
+      if ((c == '_' || c == '.' ? '-' : Character.toLowerCase(c)) != known.charAt(i)) {
         return false;
       }
     }

@@ -26,6 +26,7 @@ class HeadersTest extends GatewayCase {
         "Cookie: b=\u00e9",
         "X-Weir-Caller: user:admin",
         "x_weir_plan: pro",
+        "X.Weir.Tenant: big",
         "X-Forwarded-For: 1.2.3.4",
         "X-Forwarded-Proto: https",
         "X-Real-IP: 1.2.3.4",
