@@ -36,6 +36,7 @@ final class Attempts {
   private int retries;
   private Duration backOff = Duration.ZERO;
   private @Nullable Permit permit;
+  private @Nullable Throwable lastFailure;
   private volatile CompletableFuture<?> pausing = CompletableFuture.completedFuture(true);
 
   /** Any work. It may have done much before it failed to connect, so that is no cause to retry. */
@@ -123,6 +124,7 @@ final class Attempts {
 
   /** Takes in an attempt that had no answer, and returns whether to try again. */
   boolean failed(Throwable failure, Progress progress) {
+    lastFailure = failure;
     Pushback said =
         Repeats.chain(failure)
             .flatMap(cause -> terms.readers.stream().map(reader -> reader.apply(cause)))
@@ -197,8 +199,11 @@ final class Attempts {
           }
           if (!given.allowed()) {
             shared.stats.turnedAway.increment();
-            steps.result.completeExceptionally(
-                new CallRefusedException(upstream.name(), given.decision()));
+            var refused = new CallRefusedException(upstream.name(), given.decision(), retries > 0);
+            if (lastFailure != null) {
+              refused.addSuppressed(lastFailure);
+            }
+            steps.result.completeExceptionally(refused);
             return;
           }
           permit = given;

@@ -18,8 +18,14 @@ public final class CallRefusedException extends IOException {
   private final Outcome outcome;
   private final Duration retryAfter;
 
-  CallRefusedException(String upstream, Decision decision) {
-    super("The call to " + upstream + " was not sent: " + reason(decision), null);
+  CallRefusedException(String upstream, Decision decision, boolean retry) {
+    super(
+        "The call to "
+            + upstream
+            + " was not sent"
+            + (retry ? " again: " : ": ")
+            + reason(decision),
+        null);
     this.upstream = upstream;
     this.outcome = decision.outcome();
     this.retryAfter = decision.retryAfter();

@@ -53,6 +53,7 @@ final class Pace {
     this.gate =
         weir.limiter(name.substring(0, Math.min(name.length(), LONGEST_PREFIX)) + ".pace", limits())
             .setMaxHold(PATIENCE);
+    weir.release(gate); // It lasts as long as an Upstream does.
     this.claim = gate.claim(UUID.randomUUID().toString());
   }
 

@@ -157,13 +157,16 @@ public final class Upstream {
     }
   }
 
-  /** As {@link #call}, without blocking. Cancel the future to stop waiting and retrying. */
+  /**
+   * As {@link #call}, without blocking. Cancel the future to stop waiting and retrying. Work that
+   * has begun is not cancelled, and holds its concurrency slots until it ends.
+   */
   public <T extends @Nullable Object> CompletableFuture<T> callAsync(
       Supplier<? extends CompletionStage<T>> work) {
     var attempts = Attempts.ofWork(this);
     return AsyncCall.start(
         attempts,
-        () -> work.get().toCompletableFuture(),
+        () -> uncancellable(work.get()),
         failure -> {
           try {
             return failure == null
@@ -183,7 +186,7 @@ public final class Upstream {
   public Duration readyIn() throws CallRefusedException {
     var decision = claim().peek();
     if (!decision.allowed() && decision.retryAfter().isZero()) {
-      throw new CallRefusedException(name(), decision);
+      throw new CallRefusedException(name(), decision, false);
     }
     return decision.retryAfter();
   }
@@ -207,6 +210,27 @@ public final class Upstream {
     Terms next = terms.copy();
     change.accept(next);
     return new Upstream(shared, next);
+  }
+
+  /** Cancelling a future seldom stops its work, which would then run without its slot. */
+  private static <T extends @Nullable Object> CompletableFuture<T> uncancellable(
+      CompletionStage<T> work) {
+    CompletableFuture<T> ended =
+        new CompletableFuture<>() {
+          @Override
+          public boolean cancel(boolean interrupt) {
+            return false;
+          }
+        };
+    work.whenComplete(
+        (value, failure) -> {
+          if (failure == null) {
+            ended.complete(value);
+          } else {
+            ended.completeExceptionally(failure);
+          }
+        });
+    return ended;
   }
 
   private static Duration checked(String what, Duration length) {

@@ -12,6 +12,7 @@ import dev.weir.FakeClock;
 import dev.weir.Limiter;
 import dev.weir.Outcome;
 import dev.weir.Weir;
+import dev.weir.testing.Eventually;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.time.Duration;
@@ -141,6 +142,44 @@ class UpstreamTest {
         .isInstanceOfSatisfying(
             CallRefusedException.class,
             e -> assertThat(e.outcome()).isEqualTo(Outcome.UNREACHABLE));
+  }
+
+  @Test
+  void workThatOutlastsItsCallerKeepsItsSlot() {
+    limiter.setLimits("1 concurrent");
+    var work = new CompletableFuture<String>();
+    api.callAsync(() -> work).cancel(true);
+    var next = working(api);
+    assertThat(sent).isEmpty();
+
+    work.complete("late");
+
+    assertThat(next).isCompleted();
+  }
+
+  @Test
+  void aRetryThatFindsNoRoomSaysThatTheCallWasSentBefore() {
+    limiter.setLimits("1/hour");
+    var reset = new IOException("reset");
+    var call = failing(api.idempotent(), reset);
+    clock.advance(ofMinutes(1));
+
+    assertThatThrownBy(call::join)
+        .cause()
+        .hasMessageStartingWith("The call to api was not sent again: ")
+        .hasSuppressedException(reset);
+  }
+
+  @Test
+  void anUpstreamThatIsDroppedLeavesNoLimiterBehind() {
+    weir.release(Upstream.of(weir, weir.limiter("passing", "1/s")).shared.limiter);
+
+    Eventually.until(
+        "they are collected",
+        () -> {
+          System.gc();
+          return weir.limiters().stream().noneMatch(left -> left.name().startsWith("passing"));
+        });
   }
 
   @Test
