@@ -134,23 +134,37 @@ final class Ticket {
     return engine
         .store(answers.get(0).charges().stream().anyMatch(Answer.Charge::local))
         .apply(Op.of(Op.Verb.TAKE, mark))
+        // A full store has no room for the mark until slots return, and freeing them twice is safe.
+        .whenComplete(
+            (reply, failure) -> {
+              if (failure != null) {
+                answers.forEach(answer -> new Permit(engine, answer).release());
+              }
+            })
         .thenCompose(
-            reply -> {
-              Reply.Key key = reply.keys().get(0);
-              if (!reply.granted() || key.now() - key.skew() >= issued + life) {
-                return CompletableFuture.completedFuture(false);
-              }
-              List<CompletableFuture<Boolean>> changes = new ArrayList<>();
-              for (Answer answer : answers) {
-                var permit = new Permit(engine, answer);
-                checked.forEach(
-                    (name, cost) ->
-                        changes.add(permit.settle(part -> part.limiter().equals(name), cost)));
-                changes.add(permit.release());
-              }
-              return CompletableFuture.allOf(changes.toArray(CompletableFuture[]::new))
-                  .thenApply(all -> confirmed(changes));
-            });
+            reply ->
+                reply.granted() && !hasExpired(reply.keys().get(0))
+                    ? apply(engine, checked)
+                    : CompletableFuture.completedFuture(false));
+  }
+
+  /** Also by the store's steady time, on which the mark expires even if the clock steps back. */
+  private boolean hasExpired(Reply.Key mark) {
+    Reply.Key receipt = answers.get(0).charges().get(0).receipt();
+    return mark.now() - mark.skew() >= issued + life
+        || (receipt != null && mark.now() >= receipt.now() + life);
+  }
+
+  private CompletableFuture<Boolean> apply(Engine engine, Map<String, Long> costs) {
+    List<CompletableFuture<Boolean>> changes = new ArrayList<>();
+    for (Answer answer : answers) {
+      var permit = new Permit(engine, answer);
+      costs.forEach(
+          (name, cost) -> changes.add(permit.settle(part -> part.limiter().equals(name), cost)));
+      changes.add(permit.release());
+    }
+    return CompletableFuture.allOf(changes.toArray(CompletableFuture[]::new))
+        .thenApply(all -> confirmed(changes));
   }
 
   private static boolean confirmed(List<CompletableFuture<Boolean>> changes) {

@@ -108,7 +108,8 @@ public final class Weir implements AutoCloseable {
   }
 
   /**
-   * Settles a ticket from {@link Permit#detach}, and frees its slots.
+   * Settles a ticket from {@link Permit#detach}, and frees its slots. That it was settled is kept
+   * as a key, so a memory store that is {@linkplain Builder#maxBytes evicting} may forget it.
    *
    * @param costs the true cost by limiter name; one that is left out keeps its estimate
    * @return true once it is done, or false if the ticket was settled before or has expired; it
@@ -304,7 +305,9 @@ public final class Weir implements AutoCloseable {
 
     /**
      * Where futures that were not complete at once are completed; by default a small pool of Weir's
-     * own. Give {@code Runnable::run} only if nothing that follows them ever blocks.
+     * own. Give {@code Runnable::run} only if nothing that follows them ever blocks. Do not give a
+     * bounded pool that itself makes blocking calls through an {@code Upstream}: those wait for its
+     * tasks.
      */
     public Builder executor(Executor completions) {
       this.executor = requireNonNull(completions, "executor");

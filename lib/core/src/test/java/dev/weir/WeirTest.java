@@ -11,6 +11,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class WeirTest {
@@ -62,6 +63,24 @@ class WeirTest {
     clock.advance(Duration.ofSeconds(1));
 
     assertThat(pending).allSatisfy(future -> assertThat(future).isCompleted());
+  }
+
+  @Test
+  void aStoreThatIsFullOfTicketsSlotsEmptiesAsTheyAreSettled() {
+    Weir small = Weir.builder().clock(new FakeClock()).maxBytes(65_536).build();
+    Limiter slots = small.limiter("slots", "1 concurrent").setOnStoreFailure(OnStoreFailure.DENY);
+    List<String> tickets =
+        IntStream.range(0, 10_000)
+            .mapToObj(i -> slots.claim("k" + i).acquire())
+            .takeWhile(Permit::allowed)
+            .map(Permit::detach)
+            .toList();
+
+    var results = tickets.stream().map(ticket -> small.settle(ticket, Map.of())).toList();
+
+    assertThat(results.get(0)).isCompletedExceptionally();
+    assertThat(results.get(results.size() - 1)).isCompletedWithValue(true);
+    assertThat(slots.claim("k0").acquire().allowed()).isTrue();
   }
 
   @Test

@@ -340,6 +340,18 @@ abstract class StoreContract {
   }
 
   @Test
+  void aClockThatStepsBackDoesNotLetATicketSettleAgain() {
+    Limiter limiter = limiter("10/hour");
+    String ticket = limiter.claim("k").cost(6).acquire().detach();
+    assertThat(weir.settle(ticket, Map.of(limiter.name(), 3L)).join()).isTrue();
+
+    clock.set(clock.instant().minusSeconds(60));
+    clock.advance(limiter.maxHold().plusSeconds(1));
+
+    assertThat(weir.settle(ticket, Map.of(limiter.name(), 3L)).join()).isFalse();
+  }
+
+  @Test
   void aTicketExpiresWithTheLongestHold() {
     Limiter limiter = limiter("10/hour");
     String ticket = limiter.claim("k").acquire().detach();
