@@ -86,7 +86,7 @@ class WebhookTest {
   @Test
   void stoppingRedisUnderLoadGivesOneAlertAndOneRecovery() {
     try (RedisServer redis = RedisServer.start();
-        Served weir = start("--redis", redis.uri(), "--redis-timeout", "10s")) {
+        Served weir = start("--redis", redis.uri(), "--redis-timeout", "3s")) {
       var loading = new AtomicBoolean(true);
       List<CompletableFuture<Void>> load =
           Stream.generate(() -> load(weir, loading)).limit(4).toList();
