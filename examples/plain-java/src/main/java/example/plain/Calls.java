@@ -52,7 +52,7 @@ final class Calls {
   static OkHttpClient okHttp(Upstream github) {
     return new OkHttpClient.Builder()
         .addInterceptor(new OkHttpInterceptor(github))
-        .retryOnConnectionFailure(false) // Or OkHttp repeats writes by itself.
+        .retryOnConnectionFailure(false) // Or OkHttp repeats calls by itself, with no permit.
         .build();
   }
 

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>{@code
  * OkHttpClient http = new OkHttpClient.Builder()
  *     .addInterceptor(new OkHttpInterceptor(github))
- *     .retryOnConnectionFailure(false)   // or OkHttp repeats writes by itself
+ *     .retryOnConnectionFailure(false)   // or OkHttp repeats calls by itself, with no permit
  *     .build();
  * }</pre>
  *
@@ -78,7 +78,16 @@ public final class OkHttpInterceptor implements Interceptor {
         return chain.proceed(request);
       }
       once = new OnceBody(request);
-      return chain.proceed(request.newBuilder().method(request.method(), once).build());
+      Response response =
+          chain.proceed(request.newBuilder().method(request.method(), once).build());
+      // An earlier interceptor may send the response's request again, and that is no stream.
+      Request last = response.request();
+      return last.body() instanceof OnceBody
+          ? response
+              .newBuilder()
+              .request(last.newBuilder().method(last.method(), request.body()).build())
+              .build()
+          : response;
     }
 
     @Override

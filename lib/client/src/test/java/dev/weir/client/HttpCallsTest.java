@@ -160,6 +160,26 @@ class HttpCallsTest {
   }
 
   @Test
+  void anOkHttpWriteThatAnEarlierInterceptorSendsAgainIsStillRetried() throws Exception {
+    api.then(401, "");
+    api.then(429, "", "Retry-After", "1");
+    var http =
+        Client.OK
+            .newBuilder()
+            .addInterceptor(
+                chain -> {
+                  try (var denied = chain.proceed(chain.request())) {
+                    denied.body().close();
+                    return chain.proceed(denied.request());
+                  }
+                });
+
+    assertThat(status(http, new Request.Builder().post(RequestBody.create(new byte[1]))))
+        .isEqualTo(200);
+    assertThat(api.seen).hasSize(3);
+  }
+
+  @Test
   void anOkHttpWriteThatIsRedirectedBeforeItsBodyIsNotSentAgain() {
     // As when Expect is answered with a 303 whose target is down: the body is never asked for.
     var http =
