@@ -73,15 +73,18 @@ final class Passage extends HttpServletResponseWrapper implements AsyncListener 
     return true;
   }
 
-  /**
-   * A request that was forwarded here may belong to another application, with its own listeners.
-   */
+  /** A request may be forwarded from another application, or made by a test with no container. */
   private static boolean isEndHeard(HttpServletRequest request) {
     return request.getDispatcherType() == DispatcherType.REQUEST
-        && request.getServletContext().getAttribute(ENDS) != null;
+        && request.getAttribute(ENDS) != null;
   }
 
   private static final class Ends implements ServletRequestListener {
+    @Override
+    public void requestInitialized(ServletRequestEvent event) {
+      event.getServletRequest().setAttribute(ENDS, true);
+    }
+
     @Override
     public void requestDestroyed(ServletRequestEvent event) {
       if (event.getServletRequest().getAttribute(THROWN) instanceof Passage passage) {
