@@ -27,14 +27,6 @@ import org.springframework.core.env.SystemEnvironmentPropertySource;
 final class PropertyTree {
   private static final Pattern PART = Pattern.compile("\\[([^\\]]*)]|([^.\\[]+)");
 
-  /**
-   * The name of a rule or an upstream, which may hold dots. It ends before a key that has keys of
-   * its own, or else before the last key.
-   */
-  private static final Pattern DOTTED_NAME =
-      Pattern.compile(
-          "^(rules|upstreams)\\.([^\\[]*?[^.\\[])(?=\\.(?:(?:limit|per|except)\\.|[^.\\[]+(?:\\.?\\[|$)))");
-
   /** The operator's own JSON, whose keys and types are kept. */
   private static final List<String> BODY = List.of("responses", "body");
 
@@ -103,8 +95,7 @@ final class PropertyTree {
 
   private static List<String> path(String name) {
     List<String> path = new ArrayList<>();
-    String bracketed = DOTTED_NAME.matcher(name).replaceFirst("$1[$2]");
-    for (Matcher part = PART.matcher(bracketed); part.find(); ) {
+    for (Matcher part = PART.matcher(name); part.find(); ) {
       boolean inCallersKey =
           path.size() == 4 && path.get(0).equals("rules") && BY_PLAN.contains(path.get(2));
       if (part.group(1) != null) {

@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.annotation.Bean;
 
 class SettingsTest {
@@ -94,17 +95,17 @@ class SettingsTest {
   }
 
   @Test
-  void aNameMayHoldDots() {
+  void aNameInBracketsMayHoldDots() {
     String yaml =
         """
         weir:
           rules:
             v1: {limit: 1/s}
-            v1.reads: {limit: {default: [2/s]}, path: [/a, /b], except: {path: /a}, cost: 2}
-            v1.path.x: {limit: 3/s, except: [{path: /c}]}
+            "[v1.reads]": {limit: {default: [2/s]}, path: [/a, /b], except: {path: /a}, cost: 2}
+            "[v1.path.x]": {limit: 3/s, except: [{path: /c}]}
             "[v2.limit]": {limit: 4/s}
           upstreams:
-            api.example.com: {limit: [5/s], within: 1s}
+            "[api.example.com]": {limit: [5/s], within: 1s}
         """;
 
     try (var app = Apps.plain(yaml, Map.of("WEIR_RULES_V1READS_COST", "7")).run()) {
@@ -162,7 +163,6 @@ class SettingsTest {
           """
           weir.rule.a.limit: 1/s                        | weir.rule: There is no such property
           weir.rules.a.limt: 1/s                        | limt
-          weir.rules.v1.reads.limt: 1/s                 | rules.v1.reads: Unknown key "limt"
           weir.rules.a.limit: fast                      | fast
           weir.policy: missing.yaml                     | no such file
           weir.policy: classpath:missing.yaml           | cannot be read
@@ -180,6 +180,15 @@ class SettingsTest {
     Throwable failure = catchThrowable(() -> policy(yaml, Map.of()));
 
     assertThat(new SetupAnalyzer().analyze(failure).getDescription()).contains(sentence);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"rules", "upstreams"})
+  void aDottedNameWithoutBracketsIsShownWithThem(String kind) {
+    Throwable failure =
+        catchThrowable(() -> policy("weir." + kind + ".v1.reads.limit: 1/s", Map.of()));
+
+    assertThat(new SetupAnalyzer().analyze(failure).getAction()).contains("\"[v1.reads]\"");
   }
 
   private static Policy policy(String yaml, Map<String, Object> variables) {
