@@ -100,7 +100,9 @@ final class Ticket {
           Answer.Charge charge = readCharge(in);
           require(keys.add(List.of(charge.part().limiter(), charge.part().key())));
           charges.add(charge);
-          life = Math.max(life, charge.part().hold());
+          if (answers.isEmpty()) { // The further permits do not prolong the first.
+            life = Math.max(life, charge.part().hold());
+          }
         }
         require(!charges.isEmpty());
         answers.add(answer(charges, slot));

@@ -41,7 +41,7 @@ class DecisionApiTest {
           limit: {free: [10/min, 2 concurrent], pro: 100/min, "tenant:big": 500/min}
         vendor: {limit: 1/s, max-pause: 30s, on-store-failure: deny}
         trial: {limit: 0/min, shadow: true}
-        tokens: {on-demand: true, limit: [1000/min, 2 concurrent], shadow: true}
+        tokens: {on-demand: true, limit: [1000/min, 2 concurrent], shadow: true, max-hold: 1h}
       """;
 
   private static Served weir;
@@ -179,6 +179,13 @@ class DecisionApiTest {
                 "{'trial': 2, 'pdf': 2}"))
         .isTrue();
     assertThat(remaining(weir)).isEqualTo(8);
+  }
+
+  @Test
+  void aShadowRuleDoesNotProlongATicket() {
+    JsonNode mixed = decide("{'rule': 'tokens', 'key': 'late'}, {'rule': 'pdf', 'key': 'late'}");
+    weir.clock().advance(Duration.ofMinutes(10));
+    assertThat(settle(weir, mixed, "{'pdf': 2}")).isFalse();
   }
 
   @Test
