@@ -15,6 +15,7 @@ final class Discretion {
   private static final Pattern SCHEME = Pattern.compile("(?:\\w++: ?)?[a-zA-Z]++://");
   private static final Pattern NAMED_CALLER = Pattern.compile("(?:header|query):[^=\\s]++=");
   private static final Pattern TELLING = Pattern.compile("@|://");
+  private static final Pattern NO_URL = Pattern.compile("(?:user|tenant):[^/:]++|/[^/:][^:]*+");
   private static final Pattern QUERY = Pattern.compile("[?=]");
 
   private Discretion() {}
@@ -37,7 +38,8 @@ final class Discretion {
     if (caller.lookingAt()) {
       return caller.group() + "…";
     }
-    if (TELLING.matcher(text).find() || URL_KEY.matcher(text).lookingAt()) {
+    boolean telling = TELLING.matcher(text).find() && !NO_URL.matcher(text).matches();
+    if (telling || URL_KEY.matcher(text).lookingAt()) {
       return ofUrl(text);
     }
     Matcher query = QUERY.matcher(text);

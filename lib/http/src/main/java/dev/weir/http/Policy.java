@@ -252,7 +252,6 @@ public final class Policy {
         identity, identity.verified() ? plan : Plans.ANONYMOUS, callers.counted(client, request));
   }
 
-  /** A limit for an address that no request is counted under would be ignored in silence. */
   /** This policy with an on-demand rule, unless it has one by that name. */
   Policy withDefault(String name, String limit) {
     if (byName.containsKey(name)) {
@@ -263,6 +262,7 @@ public final class Policy {
     return new Policy(this, new Rule(name, rule, plans));
   }
 
+  /** A limit for an address that no request is counted under would be ignored in silence. */
   private void checkAddresses(Rule rule, Node node) {
     for (String key : rule.limits().keySet()) {
       if (key.startsWith("ip:") && !callers.canCount(key)) {

@@ -51,6 +51,8 @@ class SecretsTest {
           url: "                | url:"   | Put a space after the colon
           hush3",               | hush3,  | This is not valid YAML
           50/min                | 50/mni  | 16: rules.api.limit.header:x-token=…:
+          default: 5/min        | "user:ann@example.com": 5/foo | rules.api.limit.user:ann@example.com:
+          path: /v1             | path: "/@me/a**b" | "/@me/a**b"
           header:x-token=Bearer | hedaer:x-token=Bearer | "hedaer:x-token=…" is neither a plan nor a caller
           """)
   void aSlipIsNamedWithoutTheSecretBesideIt(String right, String wrong, String said) {
