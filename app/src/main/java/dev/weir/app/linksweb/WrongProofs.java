@@ -8,6 +8,7 @@ import dev.weir.app.server.Rejection;
 import dev.weir.http.Caller;
 import dev.weir.http.Demand;
 import dev.weir.http.Guard;
+import dev.weir.http.Problem;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -71,8 +72,18 @@ final class WrongProofs {
             verdict -> {
               verdict.close();
               if (!verdict.allowed()) {
-                throw new Rejection(verdict);
+                throw new Rejection(verdict, detail(verdict.problem()));
               }
             });
+  }
+
+  private static String detail(Problem refusal) {
+    return switch (refusal.status()) {
+      case 429 ->
+          "This address sent too many wrong secrets or hints. Try again in %d s, or use an API key."
+              .formatted(refusal.retryAfterSeconds());
+      case 403 -> "No secret or hint is accepted. Use an API key.";
+      default -> "Secrets and hints cannot be checked now.";
+    };
   }
 }

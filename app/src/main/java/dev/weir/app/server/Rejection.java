@@ -20,8 +20,8 @@ public final class Rejection extends RuntimeException {
   }
 
   /** For a route's own claim that was refused. The response then shows that claim's limits. */
-  public Rejection(Verdict refused) {
-    this(refused.problem(), refused);
+  public Rejection(Verdict refused, String detail) {
+    this(refused.problem().with("detail", detail), refused);
   }
 
   private Rejection(Problem problem, @Nullable Verdict verdict) {

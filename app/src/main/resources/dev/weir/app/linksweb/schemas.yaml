@@ -81,7 +81,7 @@ Option:
     action:
       type: string
       enum: [suffix, force, move]
-      description: "`suffix` takes the next free slug, `force` takes the dormant one, and `move` points your own link at the new destination."
+      description: "`suffix` takes the next free slug, `force` takes the dormant one, and `move` points your own link at the new destination, with any expiry, title, tags or `forward_query` that you sent."
     slug: {type: string, description: The slug that it would give you now.}
     method: {type: string, enum: [POST, PATCH]}
     path: {type: string, description: Relative to the server's URL.}

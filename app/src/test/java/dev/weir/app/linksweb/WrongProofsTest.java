@@ -64,7 +64,9 @@ class WrongProofsTest {
     assertThatThrownBy(answer::join)
         .cause()
         .isInstanceOfSatisfying(
-            Rejection.class, refused -> assertThat(refused.problem().status()).isEqualTo(429));
+            Rejection.class,
+            refused ->
+                assertThat(refused.problem().detail()).startsWith("This address sent too many"));
   }
 
   @Test
