@@ -4,11 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.weir.Causes;
-import dev.weir.http.HeaderText;
 import dev.weir.http.Problem;
 import dev.weir.http.Request;
 import dev.weir.http.Verdict;
-import io.netty.handler.codec.http.QueryStringDecoder;
 import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
@@ -133,22 +131,7 @@ public final class Exchange {
   }
 
   public MultiMap query() {
-    try {
-      String target = HeaderText.decode(head.target());
-      if (target.equals(head.target())) {
-        return request.params(true);
-      }
-      // Vert.x would read bare bytes, which curl sends, as Latin-1.
-      MultiMap query = MultiMap.caseInsensitiveMultiMap();
-      QueryStringDecoder.builder()
-          .semicolonIsNormalChar(true)
-          .build(target)
-          .parameters()
-          .forEach(query::add);
-      return query;
-    } catch (IllegalArgumentException e) {
-      throw RequestHead.badEscape();
-    }
+    return head.query();
   }
 
   public @Nullable String header(String name) {

@@ -6,9 +6,11 @@ import static io.vertx.core.http.HttpHeaders.CONTENT_LENGTH;
 import static io.vertx.core.http.HttpHeaders.HOST;
 import static io.vertx.core.http.HttpHeaders.TRANSFER_ENCODING;
 
+import dev.weir.http.HeaderText;
 import dev.weir.http.Problem;
 import dev.weir.http.Request;
 import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.QueryStringDecoder;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
 import io.vertx.core.MultiMap;
@@ -41,6 +43,21 @@ final class RequestHead implements Request {
     this.headers = request.headers();
     this.peer = peer;
     this.target = request.uri().startsWith("/") ? request.uri() : originForm(request.uri());
+  }
+
+  /** Not Vert.x's own, which would read bare bytes, as curl sends them, as Latin-1. */
+  MultiMap query() {
+    MultiMap query = MultiMap.caseInsensitiveMultiMap();
+    try {
+      QueryStringDecoder.builder()
+          .semicolonIsNormalChar(true)
+          .build(HeaderText.decode(target()))
+          .parameters()
+          .forEach(query::add);
+    } catch (IllegalArgumentException e) {
+      throw badEscape();
+    }
+    return query;
   }
 
   static Rejection badEscape() {
