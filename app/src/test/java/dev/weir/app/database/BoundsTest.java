@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.testing.Eventually;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -24,13 +25,8 @@ class BoundsTest {
     try (Database database = Database.open(TestDatabase.SQLITE.fresh(), () -> 0)) {
       Function<Database.Work<Boolean>, CompletableFuture<Boolean>> submit =
           writes ? database::write : database::read;
-      var busy = new AtomicInteger();
       var release = new CompletableFuture<Boolean>();
-      var running =
-          IntStream.range(0, threads)
-              .mapToObj(i -> submit.apply(sql -> busy.incrementAndGet() > 0 && release.join()))
-              .toList();
-      Eventually.until("every thread is busy", () -> busy.get() == threads);
+      var running = occupy(threads, submit, release);
 
       var queued = Stream.generate(() -> submit.apply(sql -> true)).limit(4096).toList();
       CompletableFuture<Boolean> extra = submit.apply(sql -> true);
@@ -51,13 +47,8 @@ class BoundsTest {
     try (Database database = Database.open(TestDatabase.SQLITE.fresh(), nanos::get)) {
       Function<Database.Work<Boolean>, CompletableFuture<Boolean>> submit =
           writes ? database::write : database::read;
-      var busy = new AtomicInteger();
       var release = new CompletableFuture<Boolean>();
-      var running =
-          IntStream.range(0, threads)
-              .mapToObj(i -> submit.apply(sql -> busy.incrementAndGet() > 0 && release.join()))
-              .toList();
-      Eventually.until("every thread is busy", () -> busy.get() == threads);
+      var running = occupy(threads, submit, release);
 
       var ran = new AtomicBoolean();
       CompletableFuture<Boolean> late = submit.apply(sql -> ran.getAndSet(true));
@@ -90,5 +81,19 @@ class BoundsTest {
               });
       assertThatThrownBy(() -> Database.await(slow)).isInstanceOf(Unavailable.class);
     }
+  }
+
+  /** Returns once each of a lane's threads is waiting for {@code release}. */
+  private static List<CompletableFuture<Boolean>> occupy(
+      int threads,
+      Function<Database.Work<Boolean>, CompletableFuture<Boolean>> submit,
+      CompletableFuture<Boolean> release) {
+    var busy = new AtomicInteger();
+    var running =
+        IntStream.range(0, threads)
+            .mapToObj(i -> submit.apply(sql -> busy.incrementAndGet() > 0 && release.join()))
+            .toList();
+    Eventually.until("every thread is busy", () -> busy.get() == threads);
+    return running;
   }
 }

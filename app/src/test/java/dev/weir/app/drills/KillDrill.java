@@ -211,7 +211,7 @@ final class KillDrill {
             .count();
 
     Findings findings = stage.findings;
-    findings.note(name + ": requests cut off and sent again", cutOff.get());
+    findings.note(name + ": unanswered requests sent again", cutOff.get());
     findings.exactly(name + ": acknowledged links still there", kept, acknowledged.size());
     findings.none(name + ": duplicates, and links that nobody was told of", stored.size() - kept);
     findings.some(name + ": dormant slugs saved by a click", clicked.size());
