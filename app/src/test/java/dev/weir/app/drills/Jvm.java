@@ -64,14 +64,19 @@ final class Jvm implements AutoCloseable {
     return new Vitals(figures[0], figures[1], figures[2]);
   }
 
-  /** Its TCP sockets. Only Linux tells them from the jars and pipes that a JVM opens late. */
-  long sockets() throws IOException {
+  /**
+   * Its TCP sockets but for those on one port. Only Linux tells them from the jars and pipes that a
+   * JVM opens late.
+   */
+  long socketsBesides(int port) throws IOException {
     Path proc = Path.of("/proc/" + process.pid());
     Set<String> tcp = new HashSet<>();
     for (Path table : List.of(proc.resolve("net/tcp"), proc.resolve("net/tcp6"))) {
       if (Files.exists(table)) {
-        Files.readAllLines(table)
-            .forEach(row -> tcp.add("socket:[" + row.strip().split(" +")[9] + "]"));
+        Files.readAllLines(table).stream()
+            .map(row -> row.strip().split(" +"))
+            .filter(columns -> !columns[1].endsWith(":%04X".formatted(port)))
+            .forEach(columns -> tcp.add("socket:[" + columns[9] + "]"));
       }
     }
     try (Stream<Path> open = Files.list(proc.resolve("fd"))) {

@@ -36,6 +36,11 @@ final class Node {
     return this;
   }
 
+  /** Leaves out the admin port, where the client that scrapes keeps as many as it likes. */
+  long sockets() throws IOException {
+    return process.socketsBesides(adminPort);
+  }
+
   Stream<String> metrics() {
     return admin("/metrics").body().lines();
   }

@@ -55,7 +55,7 @@ public final class SlotDrill {
     Jvm holder = stage.launch(64, SlotDrill.class, redis.uri(), stage.size.of(2, 3, 10));
     findings.exactly("Slots held by another process", holder.numbers()[0], SLOTS);
     node.ready().metric("weir_waiters");
-    long sockets = node.process.sockets();
+    long sockets = node.sockets();
 
     cancelWaiters(holder);
     misbehave();
@@ -69,8 +69,7 @@ public final class SlotDrill {
     findings.atMost("Most requests at the upstream at once", backend.mostAtOnce(), SLOTS);
     findings.none("Waiters left", settled(this::waiters, 0));
     findings.atMost("Idle upstream connections", backend.connections(), 4 * SLOTS);
-    Callable<Long> gained =
-        () -> Math.max(0, node.process.sockets() - backend.connections() - sockets);
+    Callable<Long> gained = () -> Math.max(0, node.sockets() - backend.connections() - sockets);
     findings.none("Other sockets left open", settled(gained, 0));
   }
 
