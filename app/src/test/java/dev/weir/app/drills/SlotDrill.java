@@ -23,6 +23,9 @@ public final class SlotDrill {
   private static final String POLICY =
       "rules: {slots: {per: ip, limit: " + LIMIT + ", wait: 5min}}";
 
+  /** If the upstream pauses, a request gets a whole 504, which would leave its connection alive. */
+  private static final String ONCE = "Connection: close";
+
   private final Stage stage;
   private final Findings findings;
   private final RedisServer redis;
@@ -103,8 +106,8 @@ public final class SlotDrill {
     int before = backend.arrivals();
     for (int round = 0; round < rounds; round++) {
       // These two stay open, so it is the gateway that must end them.
-      open("GET", "/endless");
-      open("POST", "/stall", "Content-Length: 100").send("half");
+      open("GET", "/endless", ONCE);
+      open("POST", "/stall", "Content-Length: 100", ONCE).send("half");
       Wire stalled = open("GET", "/stall");
       Race.of(CLIENTS, this::hangUpOrBeHungUpOn);
       Client.expect(stalled.reply(), 504, 408);
@@ -128,7 +131,8 @@ public final class SlotDrill {
 
   private boolean hangUpOrBeHungUpOn(int client) throws Exception {
     for (String path : List.of("/slow", "/drop", "/cut", "/stall", "/endless", "/slow")) {
-      try (Wire wire = Wire.to(node.port).send(Client.head("GET", path) + "\r\n")) {
+      String head = path.equals("/cut") ? Client.head("GET", path, ONCE) : Client.head("GET", path);
+      try (Wire wire = Wire.to(node.port).send(head + "\r\n")) {
         switch (path) {
           // On a machine that stalls, one of the gateway's short timeouts may come first.
           case "/slow" -> Client.expect(wire.reply(), 200, 408, 504);
