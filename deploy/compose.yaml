@@ -1,4 +1,4 @@
-# Three nodes of the link service behind one address. docs/install.md says how to start them.
+# Three nodes of the link service behind one address. docs/guides/install.md says how to start them.
 name: weir
 
 x-node: &node

@@ -6,7 +6,7 @@ import dev.weir.Limiter;
 import dev.weir.http.Identity;
 import org.jspecify.annotations.Nullable;
 
-/** The recipes of docs/own-limits.md. */
+/** The recipes of docs/guides/own-limits.md. */
 final class AccountLimits {
   /** A row of your database. A limit is text such as 600/min, or null for the plan's. */
   record Account(String id, String plan, @Nullable String apiLimit, @Nullable String exportLimit) {}

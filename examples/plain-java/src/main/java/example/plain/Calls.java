@@ -23,7 +23,7 @@ import org.apache.hc.client5.http.impl.ChainElement;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
 import org.apache.hc.client5.http.impl.classic.HttpClients;
 
-/** The recipes of docs/outbound.md. */
+/** The recipes of docs/guides/outbound.md. */
 final class Calls {
   /** Stands in for a vendor's SDK. */
   interface Sdk {

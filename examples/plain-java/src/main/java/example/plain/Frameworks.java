@@ -12,7 +12,7 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 
-/** A guard in a framework that has no adapter, as docs/java.md shows it. */
+/** A guard in a framework that has no adapter, as docs/guides/java.md shows it. */
 final class Frameworks {
   private Frameworks() {}
 

@@ -13,7 +13,7 @@ import io.grpc.Server;
 import io.grpc.ServerBuilder;
 import io.grpc.ServerInterceptor;
 
-/** The recipes of docs/grpc.md. */
+/** The recipes of docs/guides/grpc.md. */
 final class GrpcRecipes {
   /** Where the application's own interceptor puts the user whom it has verified. */
   static final Context.Key<String> USER = Context.key("user");

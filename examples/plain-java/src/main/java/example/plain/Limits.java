@@ -17,7 +17,10 @@ import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 
-/** The recipes of docs/java.md. Each looks its limiter up to stand alone; keep yours in a field. */
+/**
+ * The recipes of docs/guides/java.md. Each looks its limiter up to stand alone; keep yours in a
+ * field.
+ */
 final class Limits {
   private Limits() {}
 

@@ -25,7 +25,7 @@ import java.util.Objects;
 import java.util.function.Function;
 import okhttp3.Request;
 
-/** The recipes of docs/outbound.md for model SDKs. */
+/** The recipes of docs/guides/outbound.md for model SDKs. */
 final class Models {
   private Models() {}
 

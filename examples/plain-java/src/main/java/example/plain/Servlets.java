@@ -6,7 +6,7 @@ import dev.weir.servlet.WeirFilter;
 import jakarta.servlet.ServletContext;
 import java.nio.file.Path;
 
-/** The filter without Spring, as docs/spring.md shows it. */
+/** The filter without Spring, as docs/guides/spring.md shows it. */
 final class Servlets {
   private Servlets() {}
 

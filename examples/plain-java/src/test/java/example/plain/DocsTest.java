@@ -26,7 +26,7 @@ class DocsTest {
             + sources("spring-boot")
             + sources("spring-webflux")
             + sources("spring-kotlin");
-    String text = Files.readString(ROOT.resolve("docs").resolve(page)).replace("\r", "");
+    String text = Files.readString(ROOT.resolve("docs/guides").resolve(page)).replace("\r", "");
     List<String> blocks =
         BLOCK.matcher(text).results().map(block -> flush(block.group(1))).toList();
 

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The engine's caps in docs/bounds.md: at each it works, and one past it is refused. */
+/** The engine's caps in docs/reference/bounds.md: at each it works, and one past it is refused. */
 class LimiterBoundsTest {
   private final Weir weir = Weir.builder().clock(new FakeClock()).build();
 

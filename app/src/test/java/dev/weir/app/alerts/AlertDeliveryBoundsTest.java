@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The caps on alerts in docs/bounds.md. */
+/** The caps on alerts in docs/reference/bounds.md. */
 class AlertDeliveryBoundsTest {
   private final FakeClock clock = new FakeClock();
   private final Weir weir = Weir.builder().clock(clock).build();

@@ -21,7 +21,8 @@ class DeployTest {
   private static final Path FOLDER = Programs.projectRoot().resolve("deploy");
 
   @ParameterizedTest
-  @ValueSource(strings = {"Dockerfile", "compose.yaml", "weir.service", "../docs/install.md"})
+  @ValueSource(
+      strings = {"Dockerfile", "compose.yaml", "weir.service", "../docs/guides/install.md"})
   void everyVariableIsARealOne(String file) throws IOException {
     List<String> real = new ArrayList<>(List.of("WEIR_ADMIN_TOKEN", "WEIR_LOG_KEY"));
     Run.model()

@@ -125,7 +125,7 @@ class PolicySchemaTest {
     Pattern sample =
         Pattern.compile(
             "(?s)```yaml\n((?:rules|plans|callers|responses|exempt|routes|prices):.*?)```");
-    try (Stream<Path> pages = Files.list(Programs.projectRoot().resolve("docs"))) {
+    try (Stream<Path> pages = Files.walk(Programs.projectRoot().resolve("docs"))) {
       for (Path page : pages.filter(path -> path.toString().endsWith(".md")).toList()) {
         sample
             .matcher(Files.readString(page))

@@ -174,7 +174,9 @@ class SurfaceTest {
     boolean recording = Releases.beingRecorded().isPresent();
     if (Files.exists(file) || !recording) {
       assertThat(now.breaks(Surface.parse(Files.readString(file))))
-          .as("changes to %s that break programs (see docs/compatibility.md)", file.getFileName())
+          .as(
+              "changes to %s that break programs (see docs/reference/compatibility.md)",
+              file.getFileName())
           .isEmpty();
     }
     if (recording) {

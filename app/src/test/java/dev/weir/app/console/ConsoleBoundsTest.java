@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The console's caps in docs/bounds.md. */
+/** The console's caps in docs/reference/bounds.md. */
 class ConsoleBoundsTest {
   @AutoClose private static final AdminClient ADMIN = new AdminClient("rules: {}");
 

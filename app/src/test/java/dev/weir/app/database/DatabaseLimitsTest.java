@@ -18,8 +18,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /**
- * The database's caps in docs/bounds.md. Callers get each {@link DatabaseUnavailableException} as a
- * 503.
+ * The database's caps in docs/reference/bounds.md. Callers get each {@link
+ * DatabaseUnavailableException} as a 503.
  */
 class DatabaseLimitsTest {
   @ParameterizedTest

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 class SchemaTest {
   @Test
   void theManualNamesTheFormatOfTheLastMigration() throws IOException {
-    assertThat(Files.readAllLines(Path.of("../docs/compatibility.md")))
+    assertThat(Files.readAllLines(Path.of("../docs/reference/compatibility.md")))
         .filteredOn(line -> line.startsWith("| The database"))
         .singleElement()
         .asString()

@@ -16,7 +16,10 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
-/** The decision API's caps in docs/bounds.md: at each it works, and one past it is refused. */
+/**
+ * The decision API's caps in docs/reference/bounds.md: at each it works, and one past it is
+ * refused.
+ */
 class DecisionApiBoundsTest {
   private static final String CLAIM = "{\"rule\": \"a\", \"key\": \"k\"}";
 

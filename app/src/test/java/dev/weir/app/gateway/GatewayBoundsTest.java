@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The caps on requests and connections in docs/bounds.md, which count no line ends. */
+/** The caps on requests and connections in docs/reference/bounds.md, which count no line ends. */
 class GatewayBoundsTest extends GatewayCase {
   @Test
   void aRequestLineIsAtMost16KibibytesAndItsHeaders32() {

@@ -23,8 +23,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /**
- * The sizes of the identity caches in docs/bounds.md. Real sockets or signatures would take minutes
- * at this scale, so fakes count the checks.
+ * The sizes of the identity caches in docs/reference/bounds.md. Real sockets or signatures would
+ * take minutes at this scale, so fakes count the checks.
  */
 class IdentityCacheBoundsTest {
   private static final int MAX_ENTRIES = 100_000;

@@ -27,7 +27,10 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** The link service's caps in docs/bounds.md: at each it works, and one past it is refused. */
+/**
+ * The link service's caps in docs/reference/bounds.md: at each it works, and one past it is
+ * refused.
+ */
 class LinkServiceLimitsTest {
   private static final String URL = "https://example.com/";
   @AutoClose private static final LinkService WEIR = LinkService.roomy("--trust-hints");

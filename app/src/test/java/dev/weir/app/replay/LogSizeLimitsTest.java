@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The limits on reading a log that docs/bounds.md states. */
+/** The limits on reading a log that docs/reference/bounds.md states. */
 class LogSizeLimitsTest extends ReplayTestBase {
   @ParameterizedTest
   @CsvSource({"8192, 0", "8193, 1"})

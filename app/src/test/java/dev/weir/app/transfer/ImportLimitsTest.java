@@ -11,7 +11,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** An import's caps in docs/bounds.md: at each it works, and one past it is named. */
+/** An import's caps in docs/reference/bounds.md: at each it works, and one past it is named. */
 class ImportLimitsTest extends TransferCase {
   private static final String HEADER = "slug,url,note\n";
   private static final String URL = ",https://example.com/,";

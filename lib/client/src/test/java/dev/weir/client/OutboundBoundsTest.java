@@ -12,7 +12,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** The caps on outbound calls in docs/bounds.md. */
+/** The caps on outbound calls in docs/reference/bounds.md. */
 class OutboundBoundsTest {
   private final FakeClock clock = new FakeClock();
   private final Weir weir = Weir.builder().clock(clock).build();

@@ -17,7 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** A policy's caps in docs/bounds.md: at each it loads, and one past it is refused. */
+/** A policy's caps in docs/reference/bounds.md: at each it loads, and one past it is refused. */
 class PolicyBoundsTest {
   static Stream<Arguments> caps() {
     return Stream.of(

@@ -75,7 +75,7 @@ class RedisUserRightsTest {
 
   private static void addUser(RedisServer redis, String changes) throws IOException {
     String documented =
-        Files.readAllLines(Programs.projectRoot().resolve("docs/many-nodes.md")).stream()
+        Files.readAllLines(Programs.projectRoot().resolve("docs/guides/many-nodes.md")).stream()
             .filter(line -> line.startsWith("ACL SETUSER"))
             .findFirst()
             .orElseThrow();

@@ -20,7 +20,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
-/** The command's caps in docs/bounds.md. */
+/** The command's caps in docs/reference/bounds.md. */
 class ServeBoundsTest {
   @Test
   void aTimeoutIsAtMost3650DaysAndTheDormancy366() {

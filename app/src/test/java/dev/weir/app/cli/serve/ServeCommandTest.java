@@ -154,7 +154,7 @@ class ServeCommandTest {
   void everyFlagIsInTheManual() throws IOException {
     var manual = new StringBuilder();
     for (String page : List.of("command.md", "links.md")) {
-      manual.append(Files.readString(Programs.projectRoot().resolve("docs").resolve(page)));
+      manual.append(Files.readString(Programs.projectRoot().resolve("docs/reference/" + page)));
     }
     assertThat(manual)
         .contains(
