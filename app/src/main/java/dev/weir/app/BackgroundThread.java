@@ -1,5 +1,6 @@
 package dev.weir.app;
 
+import dev.weir.internal.DaemonThreads;
 import dev.weir.internal.BackgroundTasks;
 import java.time.Duration;
 import java.util.concurrent.Executors;
@@ -18,11 +19,7 @@ public final class BackgroundThread implements AutoCloseable {
   public BackgroundThread(String name) {
     executor =
         Executors.newSingleThreadScheduledExecutor(
-            task -> {
-              var thread = new Thread(task, name);
-              thread.setDaemon(true);
-              return thread;
-            });
+            DaemonThreads.named(name));
   }
 
   /**

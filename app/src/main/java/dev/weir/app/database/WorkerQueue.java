@@ -1,5 +1,6 @@
 package dev.weir.app.database;
 
+import dev.weir.internal.DaemonThreads;
 import dev.weir.internal.BackgroundTasks;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,9 +32,7 @@ final class WorkerQueue {
     this.mode = mode;
     this.health = health;
     for (int i = 0; i < threadCount; i++) {
-      var thread = new Thread(new Worker(), "weir-" + name + "-" + i);
-      thread.setDaemon(true);
-      threads.add(thread);
+      threads.add(DaemonThreads.named("weir-" + name + "-" + i).newThread(new Worker()));
     }
     threads.forEach(Thread::start);
   }

@@ -1,5 +1,6 @@
 package dev.weir.app.httpclient;
 
+import dev.weir.internal.DaemonThreads;
 import dev.weir.internal.BackgroundTasks;
 import java.io.IOException;
 import java.net.URI;
@@ -42,11 +43,7 @@ public final class SharedHttpClient {
           THREAD_IDLE_SECONDS,
           TimeUnit.SECONDS,
           new SynchronousQueue<>(),
-          task -> {
-            var thread = new Thread(task, "weir-http-client");
-            thread.setDaemon(true);
-            return thread;
-          });
+          DaemonThreads.named("weir-http-client"));
 
   @SuppressWarnings("ArrayRecordComponent") // Never compared, and never shared.
   public record Response(int status, byte[] body) {}

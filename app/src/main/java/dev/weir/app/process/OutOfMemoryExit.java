@@ -2,6 +2,7 @@ package dev.weir.app.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weir.internal.DaemonThreads;
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.LoggerContext;
@@ -49,9 +50,7 @@ public final class OutOfMemoryExit {
           exitIfOutOfMemory(thrown);
           BackgroundTasks.logFailure("The thread " + thread.getName(), thrown);
         });
-    var watchdog = new Thread(OutOfMemoryExit::watchHeap, "weir-heap");
-    watchdog.setDaemon(true);
-    watchdog.start();
+    DaemonThreads.named("weir-heap").newThread(OutOfMemoryExit::watchHeap).start();
   }
 
   /**

@@ -2,6 +2,7 @@ package dev.weir.client;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.internal.DaemonThreads;
 import dev.weir.internal.Causes;
 import io.grpc.Attributes;
 import io.grpc.CallOptions;
@@ -34,11 +35,7 @@ final class GrpcCall<Q, R> extends ClientCall<Q, R> {
    */
   private static final Executor LISTENERS =
       Executors.newCachedThreadPool(
-          task -> {
-            var thread = new Thread(task, "weir-grpc-listener");
-            thread.setDaemon(true);
-            return thread;
-          });
+          DaemonThreads.named("weir-grpc-listener"));
 
   private final OutboundCall call;
   private final MethodDescriptor<Q, R> method;

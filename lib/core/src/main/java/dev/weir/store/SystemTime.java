@@ -1,5 +1,6 @@
 package dev.weir.store;
 
+import dev.weir.internal.DaemonThreads;
 import dev.weir.internal.BackgroundTasks;
 import java.time.InstantSource;
 import java.util.concurrent.Future;
@@ -67,11 +68,7 @@ public final class SystemTime implements TimeSource {
     var timers =
         new ScheduledThreadPoolExecutor(
             1,
-            task -> {
-              var thread = new Thread(null, task, "weir-timer", 0, false);
-              thread.setDaemon(true);
-              return thread;
-            });
+            DaemonThreads.named("weir-timer"));
     timers.setRemoveOnCancelPolicy(true);
     timers.setKeepAliveTime(10, TimeUnit.SECONDS);
     timers.allowCoreThreadTimeOut(true);

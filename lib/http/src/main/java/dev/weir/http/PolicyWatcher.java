@@ -1,5 +1,6 @@
 package dev.weir.http;
 
+import dev.weir.internal.DaemonThreads;
 import dev.weir.internal.BackgroundTasks;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -22,11 +23,7 @@ final class PolicyWatcher implements AutoCloseable {
   private final Consumer<PolicyException> rejected;
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(
-          task -> {
-            var thread = new Thread(task, "weir-policy");
-            thread.setDaemon(true);
-            return thread;
-          });
+          DaemonThreads.named("weir-policy"));
   private PolicySnapshot reported;
   private PolicySnapshot last;
   private @Nullable Retry retry;

@@ -1,5 +1,6 @@
 package dev.weir.jdbc;
 
+import dev.weir.internal.DaemonThreads;
 import dev.weir.internal.BackgroundTasks;
 import dev.weir.store.Bounds;
 import dev.weir.store.Op;
@@ -57,9 +58,7 @@ final class Worker {
    * @throws IllegalArgumentException if the database is of a kind that can never work
    */
   void start() {
-    var thread = new Thread(null, this::run, "weir-jdbc", 0, false);
-    thread.setDaemon(true);
-    thread.start();
+    DaemonThreads.named("weir-jdbc").newThread(this::run).start();
     try {
       firstAttempt.completeOnTimeout(false, FIRST_ATTEMPT_TIMEOUT_SECONDS, TimeUnit.SECONDS).join();
     } catch (CompletionException wrongKind) {

@@ -1,5 +1,6 @@
 package dev.weir.redis;
 
+import dev.weir.internal.DaemonThreads;
 import dev.weir.internal.BackgroundTasks;
 import dev.weir.store.Bounds;
 import dev.weir.store.StoreException;
@@ -26,11 +27,7 @@ final class RedisMonitor {
   private final ProbeSchedule schedule = new ProbeSchedule();
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(
-          task -> {
-            var daemon = new Thread(task, "weir-redis");
-            daemon.setDaemon(true);
-            return daemon;
-          });
+          DaemonThreads.named("weir-redis"));
 
   RedisMonitor(ShardRouter router) {
     this.router = router;

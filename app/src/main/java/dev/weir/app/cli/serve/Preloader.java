@@ -1,5 +1,6 @@
 package dev.weir.app.cli.serve;
 
+import dev.weir.internal.DaemonThreads;
 import dev.weir.app.database.DatabaseLocation;
 import dev.weir.app.server.Json;
 import java.util.Map;
@@ -18,8 +19,7 @@ public final class Preloader {
   }
 
   private static void inBackground(Runnable load) {
-    var thread = new Thread(load, "weir-preload");
-    thread.setDaemon(true);
+    Thread thread = DaemonThreads.named("weir-preload").newThread(load);
     // The start meets any failure again, and reports it in its place.
     thread.setUncaughtExceptionHandler((self, thrown) -> {});
     thread.start();

@@ -1,5 +1,6 @@
 package dev.weir.app.links.model;
 
+import dev.weir.internal.DaemonThreads;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import java.time.Duration;
@@ -87,11 +88,7 @@ public final class Passwords implements AutoCloseable {
         1,
         TimeUnit.MINUTES,
         new ArrayBlockingQueue<>(MAX_WAITING),
-        task -> {
-          var thread = new Thread(task, name);
-          thread.setDaemon(true);
-          return thread;
-        });
+        DaemonThreads.named(name));
   }
 
   /** Drops what is waiting, since no request is left to answer. */
