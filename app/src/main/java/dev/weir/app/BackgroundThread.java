@@ -1,7 +1,7 @@
 package dev.weir.app;
 
-import dev.weir.internal.DaemonThreads;
 import dev.weir.internal.BackgroundTasks;
+import dev.weir.internal.DaemonThreads;
 import java.time.Duration;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
@@ -17,9 +17,7 @@ public final class BackgroundThread implements AutoCloseable {
   private final ScheduledExecutorService executor;
 
   public BackgroundThread(String name) {
-    executor =
-        Executors.newSingleThreadScheduledExecutor(
-            DaemonThreads.named(name));
+    executor = Executors.newSingleThreadScheduledExecutor(DaemonThreads.named(name));
   }
 
   /**

@@ -43,8 +43,8 @@ public final class Claim {
       @Nullable PlanLimits custom,
       long cost,
       @Nullable Rank rank) {
-    PlanLimits allowance() {
-      return custom == null ? limiter.allowance(plan) : custom;
+    PlanLimits planLimits() {
+      return custom == null ? limiter.planLimits(plan) : custom;
     }
 
     boolean isSameKey(Item other) {

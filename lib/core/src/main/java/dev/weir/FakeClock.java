@@ -85,7 +85,7 @@ public final class FakeClock implements InstantSource {
     return "FakeClock at " + instant();
   }
 
-  TimeSource timeline() {
+  TimeSource timeSource() {
     return new TimeSource() {
       @Override
       public long now() {

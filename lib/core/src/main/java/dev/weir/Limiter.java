@@ -86,8 +86,8 @@ public final class Limiter {
   public boolean allow(String key) {
     KeyTable known = table;
     if (known != null) {
-      PlanLimits allowance = plans.defaults;
-      KeyTable.FastPath quick = known.take(key, allowance.onlyRate, allowance.specs, 1);
+      PlanLimits planLimits = plans.defaults;
+      KeyTable.FastPath quick = known.take(key, planLimits.onlyRate, planLimits.specs, 1);
       if (quick == KeyTable.FastPath.GRANTED) {
         granted.increment();
         return true;
@@ -116,7 +116,7 @@ public final class Limiter {
 
   /** The limits of a plan: the defaults, unless it has its own. */
   public List<Limit> limits(String plan) {
-    return allowance(plan).limits;
+    return planLimits(plan).limits;
   }
 
   /** As {@link #setLimits(List)}, in the notation. */
@@ -289,7 +289,7 @@ public final class Limiter {
     return name + " " + limits();
   }
 
-  PlanLimits allowance(@Nullable String plan) {
+  PlanLimits planLimits(@Nullable String plan) {
     Plans current = plans;
     return plan == null ? current.defaults : current.byName.getOrDefault(plan, current.defaults);
   }

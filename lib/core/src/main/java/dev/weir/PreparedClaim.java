@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PreparedClaim {
   private final List<Claim.Item> items;
-  private final List<PlanLimits> allowances;
+  private final List<PlanLimits> itemLimits;
   private final boolean checksRoom;
   private final Op op;
   private final @Nullable StandingRefusals refusals;
@@ -31,7 +31,7 @@ final class PreparedClaim {
   /** {@code refusals} is null if there is no shared store. */
   PreparedClaim(Verb verb, Claim claim, boolean holdSlots, @Nullable StandingRefusals refusals) {
     this.items = claim.items;
-    this.allowances = new ArrayList<>(items.size());
+    this.itemLimits = new ArrayList<>(items.size());
     this.checksRoom = verb != Verb.FORCE;
     this.refusals = checksRoom ? refusals : null;
     List<Part> parts = new ArrayList<>(items.size());
@@ -39,16 +39,16 @@ final class PreparedClaim {
     boolean slots = false;
     for (Claim.Item item : items) {
       Limiter limiter = item.limiter();
-      PlanLimits allowance = item.allowance();
+      PlanLimits planLimits = item.planLimits();
       // Cap the cost just above the largest possible limit: it still can never fit, and it cannot
       // overflow.
       long cost = Math.min(item.cost(), Bounds.MAX_AMOUNT + 1);
       String key = Part.storedKey(item.key());
       var part =
-          new Part(limiter.name(), key, allowance.specs, cost, limiter.maxHoldMicros(), null);
-      allowances.add(allowance);
+          new Part(limiter.name(), key, planLimits.specs, cost, limiter.maxHoldMicros(), null);
+      itemLimits.add(planLimits);
       parts.add(part);
-      reachable &= allowance.canEverAdmit(cost);
+      reachable &= planLimits.canEverAdmit(cost);
       slots |= holdSlots && part.hasSlots();
     }
     long slot = slots && reachable ? ThreadLocalRandom.current().nextLong(1, 1L << 53) : 0;
@@ -66,11 +66,11 @@ final class PreparedClaim {
       StoreReply.Key key =
           reply.granted()
               ? reply.keys().get(i)
-              : Reservations.shortenWait(items, i, allowances.get(i).limits, reply);
+              : Reservations.shortenWait(items, i, itemLimits.get(i).limits, reply);
       addKnown(i, key, false, usages, charges);
       // A cost that can never fit has no retry time, and says nothing about other costs.
-      if (refusals != null && allowances.get(i).canEverAdmit(op.parts().get(i).amount())) {
-        refusals.update(op.parts().get(i), allowances.get(i).limits, key);
+      if (refusals != null && itemLimits.get(i).canEverAdmit(op.parts().get(i).amount())) {
+        refusals.update(op.parts().get(i), itemLimits.get(i).limits, key);
       }
     }
     return answer(usages, charges, false);
@@ -123,12 +123,12 @@ final class PreparedClaim {
       boolean denies =
           choice == OnStoreFailure.DENY
               || (choice == OnStoreFailure.LOCAL && checksRoom && !denied);
-      for (Limit limit : allowances.get(i).limits) {
+      for (Limit limit : itemLimits.get(i).limits) {
         usages.add(
             Usage.unknown(items.get(i), limit, time.now() - time.skew(), denies, checksRoom));
       }
       charges.add(
-          new ClaimResult.KeyCharge(op.parts().get(i), allowances.get(i).limits, null, false));
+          new ClaimResult.KeyCharge(op.parts().get(i), itemLimits.get(i).limits, null, false));
     }
     return answer(usages, charges, true);
   }
@@ -145,7 +145,7 @@ final class PreparedClaim {
       charges.add(
           new ClaimResult.KeyCharge(
               reply == null || reply.granted() ? part : part.withAmount(0),
-              allowances.get(i).limits,
+              itemLimits.get(i).limits,
               reply != null && reply.granted() ? reply.keys().get(i) : null,
               false));
     }
@@ -156,7 +156,7 @@ final class PreparedClaim {
   private Map<Integer, StoreReply.Key> standingRefusals() {
     Map<Integer, StoreReply.Key> standing = new HashMap<>();
     for (int i = 0; refusals != null && i < items.size(); i++) {
-      StoreReply.Key refusal = refusals.find(op.parts().get(i), allowances.get(i).limits);
+      StoreReply.Key refusal = refusals.find(op.parts().get(i), itemLimits.get(i).limits);
       if (refusal != null) {
         standing.put(i, refusal);
       }
@@ -170,7 +170,7 @@ final class PreparedClaim {
       boolean local,
       List<Usage> usages,
       List<ClaimResult.KeyCharge> charges) {
-    List<Limit> limits = allowances.get(index).limits;
+    List<Limit> limits = itemLimits.get(index).limits;
     for (int i = 0; i < limits.size(); i++) {
       Reading reading = key.readings().isEmpty() ? Reading.UNUSED : key.readings().get(i);
       usages.add(Usage.read(items.get(index), limits.get(i), key, reading, checksRoom));

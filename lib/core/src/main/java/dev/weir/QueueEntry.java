@@ -6,7 +6,7 @@ import java.util.List;
 /** How a claim stands in the queue of one of its counter keys: under which limits, at what rank. */
 record QueueEntry(QueueKey key, List<Limit> limits, Rank rank) {
   static QueueEntry of(Claim.Item item) {
-    List<Limit> limits = item.allowance().limits;
+    List<Limit> limits = item.planLimits().limits;
     if (item.cost() == 0) { // It takes nothing from a rate.
       limits = limits.stream().filter(limit -> limit.kind() == Limit.Kind.CONCURRENT).toList();
     }

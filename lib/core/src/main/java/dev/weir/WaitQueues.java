@@ -127,7 +127,7 @@ final class WaitQueues {
 
   private static boolean canEverPass(Claim claim) {
     for (Claim.Item item : claim.items) {
-      if (!item.allowance().canEverAdmit(item.cost())) {
+      if (!item.planLimits().canEverAdmit(item.cost())) {
         return false;
       }
     }

@@ -48,7 +48,7 @@ public final class Weir implements AutoCloseable {
 
   private Weir(Builder builder, Store.@Nullable Opener shared) {
     FakeClock fake = builder.clock;
-    TimeSource time = fake == null ? SystemTime.INSTANCE : fake.timeline();
+    TimeSource time = fake == null ? SystemTime.INSTANCE : fake.timeSource();
     Executor executor = builder.executor;
     if (executor == null) {
       executor = fake == null ? DEFAULT_EXECUTOR : Runnable::run;

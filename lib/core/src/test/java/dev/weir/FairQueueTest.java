@@ -222,7 +222,7 @@ class FairQueueTest {
 
   @Test
   void onlyTheLatestIdleTenantsAreRemembered() {
-    var shares = new FairShares(clock.timeline());
+    var shares = new FairShares(clock.timeSource());
     Claim claim = weir.limiter("l", "1/s").claim("all");
     List<QueueEntry> tenants = new ArrayList<>();
     for (int i = 0; i < 10_100; i++) {

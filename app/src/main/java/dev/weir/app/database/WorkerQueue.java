@@ -1,7 +1,7 @@
 package dev.weir.app.database;
 
-import dev.weir.internal.DaemonThreads;
 import dev.weir.internal.BackgroundTasks;
+import dev.weir.internal.DaemonThreads;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;

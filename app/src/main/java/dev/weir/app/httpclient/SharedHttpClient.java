@@ -1,7 +1,7 @@
 package dev.weir.app.httpclient;
 
-import dev.weir.internal.DaemonThreads;
 import dev.weir.internal.BackgroundTasks;
+import dev.weir.internal.DaemonThreads;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;

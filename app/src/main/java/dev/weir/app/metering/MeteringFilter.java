@@ -7,7 +7,7 @@ import dev.weir.app.server.Completion;
 import dev.weir.app.server.Meter;
 import dev.weir.app.server.Stream;
 import dev.weir.client.internal.usage.ModelRequest;
-import dev.weir.client.internal.usage.Usage;
+import dev.weir.client.internal.usage.ReportedUsage;
 import dev.weir.client.internal.usage.UsageChunkRemover;
 import dev.weir.client.internal.usage.UsageReader;
 import dev.weir.http.RequestEnd.Reason;
@@ -171,7 +171,7 @@ public final class MeteringFilter implements Meter {
     stream.request().headers().set(ACCEPT_ENCODING, edited ? "identity" : readableEncoding);
   }
 
-  private static TokenUsage toTokenUsage(Usage used) {
+  private static TokenUsage toTokenUsage(ReportedUsage used) {
     return new TokenUsage(
         used.input(), used.cachedInput(), used.cacheWrite(), used.output(), used.estimated());
   }

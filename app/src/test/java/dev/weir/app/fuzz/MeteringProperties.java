@@ -12,8 +12,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.weir.client.internal.usage.BadCallException;
 import dev.weir.client.internal.usage.ModelPath;
 import dev.weir.client.internal.usage.ModelRequest;
+import dev.weir.client.internal.usage.ReportedUsage;
 import dev.weir.client.internal.usage.RequestReader;
-import dev.weir.client.internal.usage.Usage;
 import dev.weir.client.internal.usage.UsageChunkRemover;
 import dev.weir.client.internal.usage.UsageReader;
 import java.io.ByteArrayOutputStream;
@@ -62,7 +62,7 @@ final class MeteringProperties {
   }
 
   static void usage(byte[] body) throws IOException {
-    Optional<Usage> usage = readResponse(null, List.of(body));
+    Optional<ReportedUsage> usage = readResponse(null, List.of(body));
     same(readResponse(null, split(body)), usage, "any split reads the same");
     same(readResponse("gzip", split(gzip(body))), usage, "gzip reads the same");
     usage.ifPresent(MeteringProperties::addsUp);
@@ -90,7 +90,7 @@ final class MeteringProperties {
     same(JSON.readTree(text.toString().getBytes(ISO_8859_1)), tree, "nothing else changes");
   }
 
-  private static void addsUp(Usage usage) {
+  private static void addsUp(ReportedUsage usage) {
     require(
         usage.output() >= 0
             && usage.cachedInput() >= 0
@@ -110,7 +110,7 @@ final class MeteringProperties {
         });
   }
 
-  private static Optional<Usage> readResponse(String encoding, List<byte[]> pieces) {
+  private static Optional<ReportedUsage> readResponse(String encoding, List<byte[]> pieces) {
     var reader = new UsageReader(encoding);
     pieces.forEach(piece -> reader.read(piece, 0, piece.length));
     return reader.finish(STREAM, true);

@@ -2,8 +2,8 @@ package dev.weir.client;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.internal.DaemonThreads;
 import dev.weir.internal.Causes;
+import dev.weir.internal.DaemonThreads;
 import io.grpc.Attributes;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
@@ -34,8 +34,7 @@ final class GrpcCall<Q, R> extends ClientCall<Q, R> {
    * so it must not run on Weir's small pool, which completes every other wait.
    */
   private static final Executor LISTENERS =
-      Executors.newCachedThreadPool(
-          DaemonThreads.named("weir-grpc-listener"));
+      Executors.newCachedThreadPool(DaemonThreads.named("weir-grpc-listener"));
 
   private final OutboundCall call;
   private final MethodDescriptor<Q, R> method;

@@ -1,7 +1,7 @@
 package dev.weir.store;
 
-import dev.weir.internal.DaemonThreads;
 import dev.weir.internal.BackgroundTasks;
+import dev.weir.internal.DaemonThreads;
 import java.time.InstantSource;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -65,10 +65,7 @@ public final class SystemTime implements TimeSource {
   }
 
   private static ScheduledThreadPoolExecutor timers() {
-    var timers =
-        new ScheduledThreadPoolExecutor(
-            1,
-            DaemonThreads.named("weir-timer"));
+    var timers = new ScheduledThreadPoolExecutor(1, DaemonThreads.named("weir-timer"));
     timers.setRemoveOnCancelPolicy(true);
     timers.setKeepAliveTime(10, TimeUnit.SECONDS);
     timers.allowCoreThreadTimeOut(true);

@@ -1,7 +1,7 @@
 package dev.weir.http;
 
-import dev.weir.internal.DaemonThreads;
 import dev.weir.internal.BackgroundTasks;
+import dev.weir.internal.DaemonThreads;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -22,8 +22,7 @@ final class PolicyWatcher implements AutoCloseable {
   private final Consumer<Policy> loaded;
   private final Consumer<PolicyException> rejected;
   private final ScheduledExecutorService timer =
-      Executors.newSingleThreadScheduledExecutor(
-          DaemonThreads.named("weir-policy"));
+      Executors.newSingleThreadScheduledExecutor(DaemonThreads.named("weir-policy"));
   private PolicySnapshot reported;
   private PolicySnapshot last;
   private @Nullable Retry retry;

@@ -1,7 +1,7 @@
 package dev.weir.jdbc;
 
-import dev.weir.internal.DaemonThreads;
 import dev.weir.internal.BackgroundTasks;
+import dev.weir.internal.DaemonThreads;
 import dev.weir.store.Bounds;
 import dev.weir.store.Op;
 import dev.weir.store.Part;

@@ -1,7 +1,7 @@
 package dev.weir.redis;
 
-import dev.weir.internal.DaemonThreads;
 import dev.weir.internal.BackgroundTasks;
+import dev.weir.internal.DaemonThreads;
 import dev.weir.store.Bounds;
 import dev.weir.store.StoreException;
 import java.util.concurrent.CompletableFuture;
@@ -26,8 +26,7 @@ final class RedisMonitor {
   private final ShardRouter router;
   private final ProbeSchedule schedule = new ProbeSchedule();
   private final ScheduledExecutorService thread =
-      Executors.newSingleThreadScheduledExecutor(
-          DaemonThreads.named("weir-redis"));
+      Executors.newSingleThreadScheduledExecutor(DaemonThreads.named("weir-redis"));
 
   RedisMonitor(ShardRouter router) {
     this.router = router;

@@ -1,8 +1,8 @@
 package dev.weir.app.cli.serve;
 
-import dev.weir.internal.DaemonThreads;
 import dev.weir.app.database.DatabaseLocation;
 import dev.weir.app.server.Json;
+import dev.weir.internal.DaemonThreads;
 import java.util.Map;
 
 /** Shortens a server's start, by loading its two slowest libraries on another core. */

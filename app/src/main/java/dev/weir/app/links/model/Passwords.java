@@ -1,8 +1,8 @@
 package dev.weir.app.links.model;
 
-import dev.weir.internal.DaemonThreads;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.weir.internal.DaemonThreads;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.ArrayBlockingQueue;

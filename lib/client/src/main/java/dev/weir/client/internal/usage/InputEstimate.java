@@ -47,7 +47,7 @@ final class InputEstimate {
   }
 
   long tokens() {
-    return Usage.estimateTokens(textBytes) + otherTokens;
+    return ReportedUsage.estimateTokens(textBytes) + otherTokens;
   }
 
   /** The name of the member that has this value, or has the array that holds it. */

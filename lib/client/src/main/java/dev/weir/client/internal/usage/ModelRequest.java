@@ -31,7 +31,7 @@ public record ModelRequest(
         null,
         false,
         false,
-        Usage.estimateTokens(bodyBytes),
+        ReportedUsage.estimateTokens(bodyBytes),
         bodyBytes,
         OptionalLong.empty(),
         1,

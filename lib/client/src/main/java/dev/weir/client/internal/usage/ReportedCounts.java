@@ -65,10 +65,10 @@ final class ReportedCounts {
   }
 
   /** Some servers report more cached tokens than input, so the parts are cut to fit. */
-  Usage toUsage(long input, long output, boolean estimated) {
+  ReportedUsage toUsage(long input, long output, boolean estimated) {
     long read = Math.min(input, largest(INCLUDED_CACHE_READ, ADDED_CACHE_READ, STEP_CACHE_READ));
     long written = largest(INCLUDED_CACHE_WRITE, ADDED_CACHE_WRITE, STEP_CACHE_WRITE);
-    return new Usage(input, read, Math.min(input - read, written), output, estimated);
+    return new ReportedUsage(input, read, Math.min(input - read, written), output, estimated);
   }
 
   private long largest(ResponseMember first, ResponseMember second, ResponseMember third) {

@@ -73,7 +73,7 @@ public final class UsageReader {
    * @param whole whether the response came to its end
    * @return empty if the response does not tell
    */
-  public Optional<Usage> finish(ModelRequest call, boolean whole) {
+  public Optional<ReportedUsage> finish(ModelRequest call, boolean whole) {
     if (gzip != null) {
       gzip.close();
     }

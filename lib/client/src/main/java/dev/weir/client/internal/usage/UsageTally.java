@@ -61,7 +61,7 @@ final class UsageTally implements JsonScanner.Listener {
    * @param stream whether the response is a stream, all of whose output was seen
    * @param whole whether it came to its end
    */
-  Optional<Usage> usage(ModelRequest call, boolean stream, boolean whole) {
+  Optional<ReportedUsage> usage(ModelRequest call, boolean stream, boolean whole) {
     boolean finished = whole && !failed;
     boolean lastWord =
         outputReported
@@ -71,12 +71,13 @@ final class UsageTally implements JsonScanner.Listener {
       return Optional.of(counts.toUsage(counts.input(), counts.output(), false));
     }
     if (failed && counts.isEmpty() && unreportedPieces == 0) {
-      return Optional.of(Usage.NONE);
+      return Optional.of(ReportedUsage.NONE);
     }
     if (!stream || (finished && counts.isEmpty())) {
       return Optional.empty();
     }
-    long seen = counts.output() + Math.max(unreportedPieces, Usage.estimateTokens(unreportedBytes));
+    long seen =
+        counts.output() + Math.max(unreportedPieces, ReportedUsage.estimateTokens(unreportedBytes));
     if (call.outputCap().isPresent()) { // An estimate must not overrun a strict budget.
       seen =
           Math.min(seen, Math.max(counts.output(), call.outputCap().getAsLong() * call.choices()));

@@ -51,7 +51,7 @@ class UsageReaderTest {
           """)
   void eachProvidersJsonIsRead(long input, long cached, long written, long output, String body) {
     assertThat(read("\n \n" + body, false, true))
-        .contains(new Usage(input, cached, written, output, false));
+        .contains(new ReportedUsage(input, cached, written, output, false));
   }
 
   @ParameterizedTest
@@ -89,7 +89,7 @@ class UsageReaderTest {
         .contains(exact(9, 4));
     assertThat(whole(events(TEXT, "{'error':{'code':502}," + counts + "}"))).contains(exact(9, 4));
     assertThat(whole(events("{'message':{'usage':{}}}", onlyDelta)))
-        .contains(new Usage(9033, 0, 4511, 5, false));
+        .contains(new ReportedUsage(9033, 0, 4511, 5, false));
     assertThat(whole("{'response':'a'}\n{'done':true,'prompt_eval_count':9,'eval_count':4}\n"))
         .contains(exact(9, 4));
   }
@@ -153,7 +153,7 @@ class UsageReaderTest {
         "{'response':{'error':{'code':'x'},'usage':null}}"
       })
   void anErrorInAStreamCutsItOffAndIsFreeBeforeAnyWork(String error) {
-    assertThat(whole(events(error))).contains(Usage.NONE);
+    assertThat(whole(events(error))).contains(ReportedUsage.NONE);
     assertThat(whole(events(TEXT, error))).contains(estimate(ESTIMATE, 2));
     assertThat(whole(events(START, error))).contains(estimate(25, 1));
   }
@@ -230,31 +230,31 @@ class UsageReaderTest {
     return Stream.of(data).map(each -> "data: " + each + "\n\n").collect(joining());
   }
 
-  private static Usage exact(long input, long output) {
-    return new Usage(input, 0, 0, output, false);
+  private static ReportedUsage exact(long input, long output) {
+    return new ReportedUsage(input, 0, 0, output, false);
   }
 
-  private static Usage estimate(long input, long output) {
-    return new Usage(input, 0, 0, output, true);
+  private static ReportedUsage estimate(long input, long output) {
+    return new ReportedUsage(input, 0, 0, output, true);
   }
 
-  private static Optional<Usage> whole(String stream) {
+  private static Optional<ReportedUsage> whole(String stream) {
     return read(stream, true, true);
   }
 
-  private static Optional<Usage> cutOff(String stream) {
+  private static Optional<ReportedUsage> cutOff(String stream) {
     return read(stream, true, false);
   }
 
-  private static Optional<Usage> read(String body, boolean stream, boolean whole) {
-    Optional<Usage> plain = readBytes(json(body), null, stream, whole);
+  private static Optional<ReportedUsage> read(String body, boolean stream, boolean whole) {
+    Optional<ReportedUsage> plain = readBytes(json(body), null, stream, whole);
     assertThat(readBytes(gzip(json(body)), "gzip", stream, whole)).isEqualTo(plain);
     return plain;
   }
 
-  private static Optional<Usage> readBytes(
+  private static Optional<ReportedUsage> readBytes(
       byte[] body, String encoding, boolean stream, boolean whole) {
-    List<Optional<Usage>> results =
+    List<Optional<ReportedUsage>> results =
         Splits.of(body).stream()
             .map(
                 pieces -> {

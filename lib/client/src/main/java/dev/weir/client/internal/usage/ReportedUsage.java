@@ -9,9 +9,10 @@ package dev.weir.client.internal.usage;
  * @param output the whole output, including reasoning
  * @param estimated whether any of it is an estimate, because the response ended early
  */
-public record Usage(long input, long cachedInput, long cacheWrite, long output, boolean estimated) {
+public record ReportedUsage(
+    long input, long cachedInput, long cacheWrite, long output, boolean estimated) {
   /** The usage of a call that failed before any work. */
-  public static final Usage NONE = new Usage(0, 0, 0, 0, false);
+  public static final ReportedUsage NONE = new ReportedUsage(0, 0, 0, 0, false);
 
   private static final int BYTES_PER_TOKEN = 4;
 
