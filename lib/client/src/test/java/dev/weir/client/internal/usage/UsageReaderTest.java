@@ -211,11 +211,12 @@ class UsageReaderTest {
   }
 
   @Test
-  void theRemoverDelaysNoEventAndLeavesJsonAlone() {
+  void theRemoverNeitherDelaysNorCopiesAWholeEventAndLeavesJsonAlone() {
     var remover = new UsageChunkRemover(new UsageReader(null));
     for (String piece :
         List.of(": keep-alive\n", "\n", events(TEXT), "data:" + "x".repeat(9_000))) {
-      assertThat(remover.read(json(piece), false)).isEqualTo(json(piece));
+      byte[] bytes = json(piece);
+      assertThat(remover.read(bytes, false)).isSameAs(bytes).isEqualTo(json(piece));
     }
     assertThat(new UsageChunkRemover(new UsageReader(null)).read(json(USAGE + "\n\n"), true))
         .isEqualTo(json(USAGE + "\n\n"));
