@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.weir.Claim;
 import dev.weir.Limit;
+import dev.weir.client.CallOptions.TokenCounter;
 import dev.weir.client.internal.usage.BadCallException;
 import dev.weir.client.internal.usage.ModelPath;
 import dev.weir.client.internal.usage.ModelRequest;
 import dev.weir.client.internal.usage.RequestReader;
 import dev.weir.internal.TokenEstimate;
 import java.io.ByteArrayOutputStream;
+import java.util.List;
 
 /** A call to a model whose tokens are counted: what it reserves, and the body to send. */
 final class MeteredRequest {
@@ -34,11 +36,29 @@ final class MeteredRequest {
     return !upstream.options.tokenCounters.isEmpty() && ModelPath.isCertainModelCall(method, path);
   }
 
-  /** A rough estimate must not make a call that may well fit into one that never can. */
-  Claim reservation(CallOptions.TokenCounter counter) {
+  /** The claim, together with what this request reserves on each of these counters. */
+  Claim reserving(Claim claim, List<TokenCounter> counters) {
+    return reserving(claim, counters, asked);
+  }
+
+  /** As {@link #reserving(Claim, List)}, for a short prompt with no cap on its output. */
+  static Claim reservingForSmallCall(Claim claim, List<TokenCounter> counters) {
+    return reserving(claim, counters, ModelRequest.unread(0));
+  }
+
+  private static Claim reserving(Claim claim, List<TokenCounter> counters, ModelRequest asked) {
     long estimate =
         TokenEstimate.input(asked.inputTokens())
             + TokenEstimate.output(asked.outputCap().orElse(-1));
+    Claim whole = claim;
+    for (TokenCounter counter : counters) {
+      whole = whole.and(reservation(counter, estimate));
+    }
+    return whole;
+  }
+
+  /** A rough estimate must not make a call that may well fit into one that never can. */
+  private static Claim reservation(TokenCounter counter, long estimate) {
     long capacity =
         counter.limiter().limits().stream()
             .filter(Limit::isRate)

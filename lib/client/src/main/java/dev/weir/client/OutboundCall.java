@@ -153,12 +153,7 @@ public final class OutboundCall {
   /** What an attempt of this kind needs. */
   Claim claim(@Nullable String kind) {
     Claim claim = upstream.claim(kind);
-    if (metered != null) {
-      for (CallOptions.TokenCounter counter : options.tokenCounters) {
-        claim = claim.and(metered.reservation(counter));
-      }
-    }
-    return claim;
+    return metered == null ? claim : metered.reserving(claim, options.tokenCounters);
   }
 
   /**

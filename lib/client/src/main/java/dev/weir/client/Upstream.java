@@ -7,6 +7,7 @@ import dev.weir.Limiter;
 import dev.weir.Weir;
 import dev.weir.client.internal.RequestLine;
 import dev.weir.client.internal.StatedWait;
+import dev.weir.internal.Unit;
 import java.net.http.HttpClient;
 import java.time.Duration;
 import java.util.Locale;
@@ -98,11 +99,19 @@ public final class Upstream {
    * #newCall(String, String, byte[])}. Any other throws an {@link IllegalStateException}.
    *
    * @param tokens a limiter that the call does not otherwise claim
+   * @throws IllegalArgumentException if it is this API's own limiter, or its limits are money
    */
   public Upstream countTokens(Limiter tokens, String key) {
     if (tokens.equals(shared.limiter)) {
       throw new IllegalArgumentException(
           "The limiter " + name() + " counts calls. Give the tokens a limiter of their own.");
+    }
+    if (tokens.limits().stream().anyMatch(limit -> limit.unit() == Unit.MONEY)) {
+      throw new IllegalArgumentException(
+          "The limiter "
+              + tokens.name()
+              + " counts money, and an Upstream knows no prices. Limit the tokens, or settle an"
+              + " Estimate with the price.");
     }
     var counter = new CallOptions.TokenCounter(tokens, requireNonNull(key, "key"));
     return with(next -> next.add(counter));
@@ -242,11 +251,13 @@ public final class Upstream {
 
   /**
    * How long until a call would have room: zero if it has now. Nothing is charged or reserved.
+   * Under {@link #countTokens} it asks for about 1,000 tokens, so a long prompt may need longer.
    *
    * @throws CallRefusedException if it never will
    */
   public Duration readyIn() throws CallRefusedException {
-    var decision = claim(shared.pauses.kinds.kindOf(null)).peek();
+    Claim claim = claim(shared.pauses.kinds.kindOf(null));
+    var decision = MeteredRequest.reservingForSmallCall(claim, options.tokenCounters).peek();
     if (!decision.allowed() && decision.retryAfter().isZero()) {
       throw new CallRefusedException(name(), decision, false);
     }

@@ -49,7 +49,7 @@ public final class WebClientFilter implements ExchangeFilterFunction {
   }
 
   private WebClientFilter(Upstream upstream, SendProgress progress) {
-    this.upstream = requireNonNull(upstream, "upstream");
+    this.upstream = requireNonNull(upstream, "upstream").checkCountsNoTokens("a WebClient's calls");
     this.progress = progress;
   }
 

@@ -132,6 +132,23 @@ class TokenCountingTest {
   }
 
   @Test
+  void readyInWaitsForRoomForASmallCallsTokens() throws Exception {
+    assertThat(model.countTokens(weir.limiter("small", "100/day"), "all").readyIn()).isZero();
+    tokens.claim("all").cost(4500).charge();
+    clock.advance(Duration.ofHours(20));
+
+    assertThat(model.readyIn()).hasHours(4);
+    assertThat(used(tokens)).isEqualTo(4500);
+  }
+
+  @Test
+  void tokensAreNotCountedAsMoney() {
+    assertThatThrownBy(() -> model.countTokens(weir.limiter("spend", "$5/day"), "all"))
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageContaining("spend counts money");
+  }
+
+  @Test
   void aServerThatRejectsTheOptionIsNotAsked() {
     byte[] body = ASK_STREAM.getBytes(UTF_8);
 
@@ -145,6 +162,7 @@ class TokenCountingTest {
     assertThatThrownBy(() -> model.call(() -> "")).hasMessageContaining("cannot count");
     assertThatThrownBy(() -> model.newCall("POST", PATH)).hasMessageContaining("cannot count");
     assertThatThrownBy(() -> new GrpcInterceptor(model)).hasMessageContaining("cannot count");
+    assertThatThrownBy(() -> new WebClientFilter(model)).hasMessageContaining("cannot count");
   }
 
   private static Attempt succeeded(Upstream via, String body) throws Exception {
