@@ -142,6 +142,7 @@ public final class Policy {
     this.access = written.access;
     this.routes = written.routes;
     this.prices = written.prices;
+    this.namedFiles.putAll(written.namedFiles);
     this.hasMeteredRules = written.hasMeteredRules;
     this.warnings = written.warnings;
     this.rules = Stream.concat(written.rules.stream(), Stream.of(onDemand)).toList();

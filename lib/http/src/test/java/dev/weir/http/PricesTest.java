@@ -72,6 +72,18 @@ class PricesTest {
   }
 
   @Test
+  void nodesWithOtherPricesDifferAlsoOnceTheyHaveABuiltInRule() throws IOException {
+    Path policy = Files.writeString(folder.resolve("weir.yaml"), FROM_FILE);
+    List<String> definitions = new ArrayList<>();
+    for (String table : List.of("m: {input: 1}", "m: {input: 2}")) {
+      Files.writeString(folder.resolve("prices.yaml"), table);
+      definitions.add(Policy.load(policy).withDefault("guesses", "5/min").definition());
+    }
+
+    assertThat(definitions).doesNotHaveDuplicates();
+  }
+
+  @Test
   void aChangeToTheFileOfPricesIsLoadedOnceAndABadOneIsRejected() throws IOException {
     Path policy = Files.writeString(folder.resolve("weir.yaml"), FROM_FILE);
     Path prices = Files.writeString(folder.resolve("prices.yaml"), "m: {input: 1}");
