@@ -101,12 +101,12 @@ final class Batch {
       replies.add(apply(request, keys));
     }
     List<ChangedRow> changed = new ArrayList<>();
-    keys.forEach(
-        (id, key) -> {
-          if (key.isChanged()) {
-            changed.add(new ChangedRow(id, key.encode(), key.expires()));
-          }
-        });
+    for (int i = 0; i < ids.size(); i++) {
+      StoredKey key = requireNonNull(keys.get(ids.get(i)));
+      if (key.isChanged()) {
+        changed.add(new ChangedRow(rows.hexIds().get(i), key.encode(), key.expires()));
+      }
+    }
     if (changed.isEmpty()) {
       table.rollBack(); // Unlike a commit, this does not wait for the disk.
     } else {

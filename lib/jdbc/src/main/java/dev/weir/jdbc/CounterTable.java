@@ -89,17 +89,18 @@ final class CounterTable {
   /**
    * Rows that were locked.
    *
+   * @param hexIds the ids that were asked for, as statements have them
    * @param usages one for each id, in the same order, and empty for a new row
    * @param time the database's clock, which is later than the last write to any of them
    */
-  record LockedRows(List<byte[]> usages, long time, long transaction) {}
+  record LockedRows(List<String> hexIds, List<byte[]> usages, long time, long transaction) {}
 
   /** What {@link #LOCK} answers. The map has each row's usage by its id, both in hexadecimal. */
   private record Found(Map<String, String> usages, long time, long transaction) {}
 
   /** A row to write. */
   @SuppressWarnings("ArrayRecordComponent")
-  record ChangedRow(RowId id, byte[] usage, long expires) {}
+  record ChangedRow(String hexId, byte[] usage, long expires) {}
 
   /** What became of a transaction. */
   enum Status {
@@ -151,6 +152,7 @@ final class CounterTable {
         List<Long> addedAt = add(missing);
         if (addedAt.size() == missing.size()) {
           return new LockedRows(
+              wanted,
               wanted.stream().map(id -> HEX.parseHex(found.usages.getOrDefault(id, ""))).toList(),
               addedAt.stream().reduce(found.time, Math::max),
               found.transaction);
@@ -172,7 +174,7 @@ final class CounterTable {
             COMMIT,
             timeouts.networkMillis(),
             table,
-            array(rows, row -> HEX.formatHex(row.id.bytes())),
+            array(rows, ChangedRow::hexId),
             array(rows, row -> HEX.formatHex(row.usage)),
             array(rows, row -> Long.toString(secondsOfNextMinute(row.expires)))));
   }
