@@ -21,11 +21,17 @@ final class MetadataTypes {
 
     void setExcept(Object value);
 
+    void setScope(List<String> value);
+
     void setOnDemand(boolean value);
 
     void setCost(long value);
 
     void setWait(Duration value);
+
+    void setQueue(Object value);
+
+    void setBan(Object value);
 
     void setMaxHold(Duration value);
 

@@ -42,7 +42,7 @@ final class PropertyTree {
       List.of(
           ("redis-prefix redis-timeout before-security trusted-proxies address-header ipv6-prefix"
                   + " upgrade-url cors-origins on-demand refund-on on-store-failure"
-                  + " follow-upstream max-pause max-hold store-table store-timeout")
+                  + " follow-upstream max-pause max-hold store-table store-timeout retry-up-to")
               .split(" "));
 
   private PropertyTree() {}

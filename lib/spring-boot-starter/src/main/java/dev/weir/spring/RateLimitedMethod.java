@@ -4,6 +4,7 @@ import dev.weir.Limit;
 import dev.weir.http.Demand;
 import dev.weir.http.Guard;
 import dev.weir.http.Policy;
+import dev.weir.http.RequestEnd.Reason;
 import dev.weir.http.Rule;
 import dev.weir.http.Verdict;
 import java.lang.System.Logger.Level;
@@ -199,7 +200,7 @@ final class RateLimitedMethod {
   /** Ends a call whose verdict is not attached to a request. */
   static void end(Verdict verdict, @Nullable Throwable failure) {
     verdict.responded(failure == null ? RETURNED : THREW);
-    verdict.close();
+    verdict.close(failure == null ? Reason.COMPLETED : Reason.FAILED);
   }
 
   @Override

@@ -48,7 +48,10 @@ final class StoreChoice {
     String memory = "Weir counts in this instance's memory.";
     if (settings.text("redis").isPresent()) {
       LOG.log(Level.WARNING, memory + " weir.redis is ignored, because weir.store is memory.");
-    } else if (settings.text("store").isEmpty() && hasSpringRedis()) {
+      return common.build();
+    }
+    Stream.of("redis-prefix", "redis-timeout").forEach(key -> warnIfSet(key, "memory"));
+    if (settings.text("store").isEmpty() && hasSpringRedis()) {
       LOG.log(
           Level.WARNING,
           memory

@@ -32,8 +32,11 @@ class MetadataTest {
         .containsExactlyInAnyOrderElementsOf(RateLimits.UPSTREAM_KEYS);
 
     var strange = Map.of("rules", Map.of("a", Map.of("zzzzzzzzzz", "1")));
-    assertThat(catchThrowable(() -> Policy.of(strange, "weir")).getMessage())
-        .contains(keys(MetadataTypes.Rule.class));
+    String message = catchThrowable(() -> Policy.of(strange, "weir")).getMessage();
+    List<String> gatewayOnly = List.of("model", "record", "warn-at", "follow-upstream", "max-pause");
+    assertThat(message.replaceAll(".*one of: |\\.$", "").split(", "))
+        .filteredOn(key -> !gatewayOnly.contains(key))
+        .containsExactlyInAnyOrderElementsOf(keys(MetadataTypes.Rule.class));
   }
 
   private static List<String> keys(Class<?> hints) {

@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.weir.Limit;
+import dev.weir.http.Guard;
+import dev.weir.http.RequestEnd;
 import dev.weir.testing.Eventually;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -90,6 +93,13 @@ class RateLimitedTest {
     @Override
     public int weekly() {
       return 7;
+    }
+  }
+
+  static class Guesses {
+    @RateLimited("guesses")
+    public int guess(String number) {
+      return Integer.parseInt(number);
     }
   }
 
@@ -193,6 +203,27 @@ class RateLimitedTest {
         .isInstanceOfSatisfying(
             RateLimitedException.class,
             e -> assertThat(e.verdict().rulings().get(0).key()).isEqualTo("tenant:acme"));
+  }
+
+  @Test
+  void anObserverHearsThatAMethodFailed() {
+    try (var own = SpringApps.plain(RULES, Map.of(), Guesses.class).run()) {
+      List<RequestEnd.Reason> heard = new ArrayList<>();
+      own.getBean(Guard.class)
+          .addObserver(
+              new Guard.Observer() {
+                @Override
+                public void requestEnded(RequestEnd end) {
+                  heard.add(end.reason());
+                }
+              });
+      Guesses guesses = own.getBean(Guesses.class);
+
+      guesses.guess("7");
+      assertThatThrownBy(() -> guesses.guess("seven")).isInstanceOf(NumberFormatException.class);
+
+      assertThat(heard).containsExactly(RequestEnd.Reason.COMPLETED, RequestEnd.Reason.FAILED);
+    }
   }
 
   @Test

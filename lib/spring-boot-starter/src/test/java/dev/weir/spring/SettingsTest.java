@@ -109,6 +109,8 @@ class SettingsTest {
             except: {methods: [GET, PUT]}
             per: [ip, "header:X-Team"]
             refund-on: [404, 5xx]
+            wait: 1s
+            queue: {priority: [pro, free], fair: [tenant, ip]}
             limit: {default: ["1,000/hour", 100/min, "5/s, burst 9"], pro: [5/s, 2 concurrent]}
         """;
     String commas =
@@ -122,11 +124,21 @@ class SettingsTest {
             except.methods: GET,PUT
             per: ip,header:X-Team
             refund-on: 404,5xx
+            wait: 1s
+            queue.priority: pro,free
+            queue.fair: tenant,ip
             limit.default: 1,000/hour,100/min, 5/s, burst 9
         """;
     Map<String, Object> variables = Map.of("WEIR_RULES_A_LIMIT_PRO", "5/s,2 concurrent");
 
     assertThat(settings(commas, variables)).isEqualTo(settings(brackets, Map.of()));
+  }
+
+  @Test
+  void aKeyWithDashesCanBeAVariableOrInCamelCase() {
+    assertThat(settings("weir.responses.retry-up-to: 2min", Map.of()))
+        .isEqualTo(settings("weir.responses.retryUpTo: 2min", Map.of()))
+        .isEqualTo(settings("", Map.of("WEIR_RESPONSES_RETRY_UP_TO", "2min")));
   }
 
   @Test

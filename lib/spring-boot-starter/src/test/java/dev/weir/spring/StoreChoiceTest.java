@@ -40,6 +40,13 @@ class StoreChoiceTest {
   }
 
   @Test
+  void aSettingOfRedisWithNoRedisIsNotIgnoredInSilence(CapturedOutput log) {
+    SpringApps.plain(LOGGED + "weir.redis-prefix: shop", Map.of()).run().close();
+
+    assertThat(log).contains("weir.redis-prefix is ignored, because weir.store is memory.");
+  }
+
+  @Test
   void theStoreRedisWithNoUriIsSpringsOwn(CapturedOutput log) {
     String yaml =
         """
