@@ -9,7 +9,6 @@
 
   <name>Weir</name>
   <description>Rate limits and short links for APIs whose clients retry and forget.</description>
-  <!-- scripts/stage-release sets it. -->
   <url>${weir.url}</url>
 
   <licenses>
@@ -28,7 +27,7 @@
 
   <scm child.scm.url.inherit.append.path="false" child.scm.connection.inherit.append.path="false">
     <url>${weir.url}</url>
-    <connection>scm:git:${weir.url}.git</connection>
+    <connection>${weir.scm}</connection>
   </scm>
 
   <modules>
@@ -45,6 +44,10 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
+
+    <!-- scripts/stage-release sets the home page and the repository. Other builds name neither. -->
+    <weir.url/>
+    <weir.scm/>
 
     <bucket4j.version>8.21.0</bucket4j.version>
     <caffeine.version>3.3.1</caffeine.version>

@@ -28,8 +28,14 @@
 
   <scm>
     <url>${weir.url}</url>
-    <connection>scm:git:${weir.url}.git</connection>
+    <connection>${weir.scm}</connection>
   </scm>
+
+  <properties>
+    <!-- scripts/stage-release sets the home page and the repository. Other builds name neither. -->
+    <weir.url/>
+    <weir.scm/>
+  </properties>
 
   <dependencyManagement>
     <dependencies>

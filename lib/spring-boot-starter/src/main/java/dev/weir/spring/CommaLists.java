@@ -26,7 +26,9 @@ final class CommaLists {
           new Kind(
               "plans|callers trusted-proxies|exempt addresses|responses (headers|cors-origins)"
                   + ("|" + SCOPE + " (host|methods)")
-                  + ("|rules [^ ]+ (refund-on|scope|warn-at|queue (priority|fair)|per" + BY_PLAN + ")"),
+                  + ("|rules [^ ]+ (refund-on|scope|warn-at|queue (priority|fair)|per"
+                      + BY_PLAN
+                      + ")"),
               ","),
           new Kind(
               "exempt paths|callers require|filter before-security|rules [^ ]+ except"

@@ -33,7 +33,8 @@ class MetadataTest {
 
     var strange = Map.of("rules", Map.of("a", Map.of("zzzzzzzzzz", "1")));
     String message = catchThrowable(() -> Policy.of(strange, "weir")).getMessage();
-    List<String> gatewayOnly = List.of("model", "record", "warn-at", "follow-upstream", "max-pause");
+    List<String> gatewayOnly =
+        List.of("model", "record", "warn-at", "follow-upstream", "max-pause");
     assertThat(message.replaceAll(".*one of: |\\.$", "").split(", "))
         .filteredOn(key -> !gatewayOnly.contains(key))
         .containsExactlyInAnyOrderElementsOf(keys(MetadataTypes.Rule.class));
