@@ -4,8 +4,11 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.weir.app.server.Assets;
 import dev.weir.app.server.Handler;
 import dev.weir.app.server.Json;
+import dev.weir.app.server.Rejection;
 import dev.weir.app.server.Router;
 import dev.weir.app.server.Stream;
+import dev.weir.http.Problem;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -114,6 +117,16 @@ public final class AdminApi {
           }
         });
     return document;
+  }
+
+  /** Refuses a request that needs an answer from the store of limits, and got none. */
+  public static Rejection storeDown() {
+    return new Rejection(
+        Problem.of(
+                503,
+                "limiter_unavailable",
+                "The store of limits gave no answer. Try again when it is back.")
+            .retryAfter(Duration.ofSeconds(1)));
   }
 
   private static void merge(ObjectNode into, ObjectNode part) {

@@ -46,7 +46,7 @@ public final class Advisor implements Guard.Observer {
   @Override
   public void ruled(Ruling ruling) {
     long now = Bounds.micros(clock.instant());
-    buffer.add(Observation.of(ruling, routeOf(ruling), OptionalInt.empty(), now));
+    buffer.add(Observation.of(ruling, ruling.cost(), routeOf(ruling), OptionalInt.empty(), now));
   }
 
   /** A rule that changed starts again, because its old peaks do not apply to its new settings. */

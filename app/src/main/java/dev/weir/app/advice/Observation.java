@@ -35,10 +35,6 @@ record Observation(
   /** The counter key and route of a refused request. */
   record Refused(String caller, String route) {}
 
-  static Observation of(Ruling ruling, String route, OptionalInt status, long time) {
-    return of(ruling, ruling.cost(), route, status, time);
-  }
-
   static Observation of(Ruling ruling, long cost, String route, OptionalInt status, long time) {
     List<LimitUsage> usages = new ArrayList<>(ruling.usages().size());
     // An override is no limit of the policy, and there can be 200,000 different ones.

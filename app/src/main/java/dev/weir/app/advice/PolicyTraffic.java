@@ -33,12 +33,7 @@ public final class PolicyTraffic {
     this.maxBytes = maxBytes;
   }
 
-  /** Records a request whose response is known. Its status decides whether it was refunded. */
-  public void add(Ruling ruling, String route, int status, Instant time) {
-    add(Observation.of(ruling, route, OptionalInt.of(status), Bounds.micros(time)));
-  }
-
-  /** As {@link #add(Ruling, String, int, Instant)}, for a request whose true cost is known too. */
+  /** Records a request whose true cost is known. Its status decides whether it was refunded. */
   public void add(Ruling ruling, long cost, String route, int status, Instant time) {
     add(Observation.of(ruling, cost, route, OptionalInt.of(status), Bounds.micros(time)));
   }

@@ -5,11 +5,8 @@ import dev.weir.app.admin.AdminRequests;
 import dev.weir.app.admin.Operator;
 import dev.weir.app.admin.Role;
 import dev.weir.app.json.JsonFields;
-import dev.weir.app.server.Rejection;
 import dev.weir.app.server.Stream;
 import dev.weir.http.Guard;
-import dev.weir.http.Problem;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -69,7 +66,7 @@ final class AdminCallersApi {
                           plan -> new CounterReset(guard, rule, key, plan).run(operator.actor())),
                   done -> {
                     if (!done) {
-                      throw storeDown();
+                      throw AdminApi.storeDown();
                     }
                     stream.send(204);
                   });
@@ -82,14 +79,5 @@ final class AdminCallersApi {
         .resolve(key)
         .thenApply(
             found -> found.plans().stream().findFirst().orElse(guard.policy().defaultPlan()));
-  }
-
-  static Rejection storeDown() {
-    return new Rejection(
-        Problem.of(
-                503,
-                "limiter_unavailable",
-                "The store of limits gave no answer. Try again when it is back.")
-            .retryAfter(Duration.ofSeconds(1)));
   }
 }

@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.weir.Limit;
 import dev.weir.Usage;
+import dev.weir.app.admin.AdminApi;
 import dev.weir.app.console.CallerResolver.Subject;
 import dev.weir.app.identity.ApiKeyJson;
 import dev.weir.http.Guard;
@@ -100,7 +101,7 @@ record CallerReport(
     return peeked.thenApply(
         all -> {
           if (all.stream().anyMatch(Ruling::storeFailed)) {
-            throw AdminCallersApi.storeDown();
+            throw AdminApi.storeDown();
           }
           return all.stream().filter(Ruling::isAllowance).filter(wanted).toList();
         });

@@ -88,7 +88,7 @@ public final class LinkAdmin {
               settings
                   .domains()
                   .orAt(address.get().toString())
-                  .requireElsewhere(DestinationUrl.parse(destination), settings.reserved());
+                  .requireElsewhere(DestinationUrl.parse(destination));
           StoredLink link = LinkTable.lock(sql, id);
           link.requireChangeable();
           String from = link.destination.text();

@@ -12,10 +12,8 @@ import dev.weir.app.server.Rejection;
 import dev.weir.app.server.Stream;
 import dev.weir.http.Guard;
 import dev.weir.http.Policy;
-import dev.weir.http.Problem;
 import dev.weir.http.Rule;
 import dev.weir.http.internal.RuleBans;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -106,7 +104,7 @@ public final class AdminBansApi {
                       .thenCompose(
                           done -> {
                             if (!done) {
-                              throw storeDown();
+                              throw AdminApi.storeDown();
                             }
                             list.lifted(which, end);
                             return operator
@@ -132,7 +130,7 @@ public final class AdminBansApi {
                     .thenApply(
                         seen -> {
                           if (seen.storeFailed()) {
-                            throw storeDown();
+                            throw AdminApi.storeDown();
                           }
                           return bans.findIn(seen, which.key())
                               .map(ban -> ban.resetAt().truncatedTo(ChronoUnit.MILLIS));
@@ -145,14 +143,5 @@ public final class AdminBansApi {
         404,
         "ban_not_found",
         "This caller is not banned under this rule. The ban may have ended, or been lifted.");
-  }
-
-  private static Rejection storeDown() {
-    return new Rejection(
-        Problem.of(
-                503,
-                "limiter_unavailable",
-                "The store of limits gave no answer. Try again when it is back.")
-            .retryAfter(Duration.ofSeconds(1)));
   }
 }

@@ -51,7 +51,10 @@ class ConcurrentAdviceTest {
                 .join()) {
           verdict
               .rulings()
-              .forEach(each -> oneThread.add(each, Advisor.routeOf(each), 200, clock.instant()));
+              .forEach(
+                  each ->
+                      oneThread.add(
+                          each, each.cost(), Advisor.routeOf(each), 200, clock.instant()));
         }
       }
 

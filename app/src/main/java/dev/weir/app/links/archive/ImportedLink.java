@@ -42,7 +42,6 @@ import org.jspecify.annotations.Nullable;
 final class ImportedLink {
   private static final Result ALREADY_THERE = new Result(Status.ALREADY_THERE, null);
 
-  private final LinkSettings settings;
   private final Domain domain;
 
   /**
@@ -57,7 +56,6 @@ final class ImportedLink {
   private final @Nullable Workspace workspace;
 
   ImportedLink(PortableLink from, @Nullable String account, byte[] idKey, LinkSettings settings) {
-    this.settings = settings;
     details = from.details();
     Instant now = settings.now();
     // A link with an id is being restored, and may be older than a check.
@@ -251,7 +249,7 @@ final class ImportedLink {
 
   /** Null if the slug is free, or differs only by case from other imported slugs. */
   private @Nullable Result conflictFor(Sql sql, Slug slug) {
-    if (SlugTable.isReserved(sql, slug, settings)) {
+    if (SlugTable.isReserved(sql, slug)) {
       return conflict("/" + slug.spelling() + " is one of Weir's own paths or a link's id");
     }
     if (!SlugTable.isHeld(sql, slug)) {

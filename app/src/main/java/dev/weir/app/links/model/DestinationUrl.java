@@ -113,13 +113,12 @@ public record DestinationUrl(String text, String location, String site, String n
   }
 
   /** Refuses a short link of the server at {@code baseUrl}, which could cause a redirect loop. */
-  public DestinationUrl notUnder(@Nullable String baseUrl, Set<String> reserved) {
+  void requireNotUnder(String baseUrl) {
     String name = nameUnder(baseUrl);
-    if (name != null && !reserved.contains(name.split("/", 2)[0])) {
+    if (name != null && !Slug.isServerPath(name)) {
       throw LinkException.invalid(
           FIELD, "is a short link of this server; give the address that it leads to.");
     }
-    return this;
   }
 
   /** What the server at {@code baseUrl} would take for a slug or an id, if this leads there. */

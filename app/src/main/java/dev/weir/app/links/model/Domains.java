@@ -4,7 +4,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -102,8 +101,8 @@ public final class Domains {
   }
 
   /** Refuses a short link on any of these domains, which could cause a redirect loop. */
-  public DestinationUrl requireElsewhere(DestinationUrl destination, Set<String> reserved) {
-    baseUrls.values().forEach(base -> destination.notUnder(base, reserved));
+  public DestinationUrl requireElsewhere(DestinationUrl destination) {
+    baseUrls.values().forEach(destination::requireNotUnder);
     return destination;
   }
 }

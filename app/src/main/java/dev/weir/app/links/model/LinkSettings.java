@@ -4,78 +4,53 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * How links behave. All nodes on one database need the same dormancy.
  *
  * @param trustHints whether every link with a hint is soft-owned
- * @param reserved the server's own paths, in lower case, which no link may hold
  */
 public record LinkSettings(
     InstantSource clock,
     Duration dormancy,
     boolean trustHints,
-    Set<String> reserved,
     @Nullable Path geoIp,
     LinkListener listener,
     Domains domains) {
-  private static final Set<String> OWN_PATHS =
-      Set.of(
-          ".well-known",
-          "api",
-          "assets",
-          "favicon.ico",
-          "healthz",
-          "llms.txt",
-          "mcp",
-          "openapi.json",
-          "readyz",
-          "robots.txt");
-
   public static LinkSettings defaults() {
     return new LinkSettings(
         InstantSource.system(),
         Duration.ofDays(90),
         false,
-        OWN_PATHS,
         null,
         new LinkListener() {},
         new Domains(List.of()));
   }
 
   public LinkSettings withClock(InstantSource clock) {
-    return new LinkSettings(clock, dormancy, trustHints, reserved, geoIp, listener, domains);
+    return new LinkSettings(clock, dormancy, trustHints, geoIp, listener, domains);
   }
 
   public LinkSettings withDormancy(Duration dormancy) {
-    return new LinkSettings(clock, dormancy, trustHints, reserved, geoIp, listener, domains);
+    return new LinkSettings(clock, dormancy, trustHints, geoIp, listener, domains);
   }
 
   public LinkSettings withTrustHints(boolean trustHints) {
-    return new LinkSettings(clock, dormancy, trustHints, reserved, geoIp, listener, domains);
-  }
-
-  /** Reserves these paths too. */
-  public LinkSettings withReserved(Set<String> paths) {
-    Set<String> all = new HashSet<>(reserved);
-    paths.forEach(path -> all.add(Slug.fold(path)));
-    return new LinkSettings(clock, dormancy, trustHints, Set.copyOf(all), geoIp, listener, domains);
+    return new LinkSettings(clock, dormancy, trustHints, geoIp, listener, domains);
   }
 
   public LinkSettings withGeoIp(@Nullable Path geoIp) {
-    return new LinkSettings(clock, dormancy, trustHints, reserved, geoIp, listener, domains);
+    return new LinkSettings(clock, dormancy, trustHints, geoIp, listener, domains);
   }
 
   public LinkSettings withListener(LinkListener listener) {
-    return new LinkSettings(clock, dormancy, trustHints, reserved, geoIp, listener, domains);
+    return new LinkSettings(clock, dormancy, trustHints, geoIp, listener, domains);
   }
 
   public LinkSettings withDomains(Domains domains) {
-    return new LinkSettings(clock, dormancy, trustHints, reserved, geoIp, listener, domains);
+    return new LinkSettings(clock, dormancy, trustHints, geoIp, listener, domains);
   }
 
   /** To the millisecond, as times are stored. */

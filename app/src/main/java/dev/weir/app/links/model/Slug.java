@@ -4,6 +4,7 @@ import com.ibm.icu.lang.UCharacter;
 import com.ibm.icu.lang.UProperty;
 import com.ibm.icu.text.Normalizer2;
 import java.util.Locale;
+import java.util.Set;
 
 /**
  * A slug as it is written, and as it is compared. Unicode comes from ICU, not the JDK, so that
@@ -16,6 +17,19 @@ public record Slug(String spelling, String folded, Domain domain) {
   // Other shorteners allow these, and their links must go on working.
   private static final String IMPORTED_PUNCTUATION = PUNCTUATION + "~+@=/";
 
+  private static final Set<String> SERVER_PATHS =
+      Set.of(
+          ".well-known",
+          "api",
+          "assets",
+          "favicon.ico",
+          "healthz",
+          "llms.txt",
+          "mcp",
+          "openapi.json",
+          "readyz",
+          "robots.txt");
+
   /** On the first domain, as is every slug that is parsed. */
   private Slug(String spelling, String folded) {
     this(spelling, folded, Domain.FIRST);
@@ -23,6 +37,13 @@ public record Slug(String spelling, String folded, Domain domain) {
 
   public Slug on(Domain other) {
     return new Slug(spelling, folded, other);
+  }
+
+  /**
+   * Whether a folded slug, or a path without its first slash, is or lies under the server's own.
+   */
+  public static boolean isServerPath(String path) {
+    return SERVER_PATHS.contains(path.split("/", 2)[0]);
   }
 
   public static Slug parse(String text) {

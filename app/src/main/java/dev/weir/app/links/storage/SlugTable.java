@@ -4,7 +4,6 @@ import dev.weir.app.database.ResultRow;
 import dev.weir.app.database.Sql;
 import dev.weir.app.links.model.Domain;
 import dev.weir.app.links.model.Domains;
-import dev.weir.app.links.model.LinkSettings;
 import dev.weir.app.links.model.Slug;
 import dev.weir.app.links.model.StoredLink;
 import java.sql.SQLException;
@@ -109,9 +108,8 @@ public final class SlugTable {
   }
 
   /** Whether the slug is one of the server's own paths, or a link's id. */
-  public static boolean isReserved(Sql sql, Slug slug, LinkSettings settings) {
-    return settings.reserved().contains(slug.folded().split("/", 2)[0])
-        || LinkTable.exists(sql, slug.folded());
+  public static boolean isReserved(Sql sql, Slug slug) {
+    return Slug.isServerPath(slug.folded()) || LinkTable.exists(sql, slug.folded());
   }
 
   public static void insert(Sql sql, SlugRow row) {

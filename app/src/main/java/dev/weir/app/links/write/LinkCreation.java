@@ -75,8 +75,7 @@ public final class LinkCreation {
     this.caller = caller;
     this.request = request;
     Domains domains = settings.domains().orAt(caller.baseUrl());
-    destination =
-        domains.requireElsewhere(DestinationUrl.parse(request.destination), settings.reserved());
+    destination = domains.requireElsewhere(DestinationUrl.parse(request.destination));
     domain = settings.domains().named(request.domain, caller);
     forwardQuery = LinkValidation.forwardQuery(request.forwardQuery, request.replaceQuery);
     LinkValidation.requireStartBeforeExpiry(request.startsAt, Expiry.NEVER);

@@ -56,7 +56,7 @@ public final class LinkUpdate {
             : settings
                 .domains()
                 .orAt(caller.baseUrl())
-                .requireElsewhere(DestinationUrl.parse(edit.destination), settings.reserved());
+                .requireElsewhere(DestinationUrl.parse(edit.destination));
     expiry = new Expiry(edit.ttlSeconds, edit.expiresAt);
     title = LinkValidation.title(edit.title);
     tags = LinkValidation.tags(edit.tags);

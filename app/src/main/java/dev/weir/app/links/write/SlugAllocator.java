@@ -171,8 +171,7 @@ public final class SlugAllocator {
   public SlugStatus status(Sql sql, Slug slug, boolean hasApiKey) {
     SlugRow holder = SlugTable.find(sql, slug);
     if (holder == null) {
-      var state =
-          SlugTable.isReserved(sql, slug, settings) ? SlugStatus.State.HELD : SlugStatus.State.FREE;
+      var state = SlugTable.isReserved(sql, slug) ? SlugStatus.State.HELD : SlugStatus.State.FREE;
       return new SlugStatus(slug.spelling(), state, false, null, null, List.of(), null);
     }
     Instant now = settings.now();
@@ -190,7 +189,7 @@ public final class SlugAllocator {
   }
 
   boolean isTaken(Sql sql, Slug slug) {
-    return SlugTable.isHeld(sql, slug) || SlugTable.isReserved(sql, slug, settings);
+    return SlugTable.isHeld(sql, slug) || SlugTable.isReserved(sql, slug);
   }
 
   /**

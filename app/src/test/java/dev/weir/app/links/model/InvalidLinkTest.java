@@ -16,7 +16,6 @@ import dev.weir.app.links.write.IdempotentRequest;
 import dev.weir.app.links.write.NewLink;
 import java.time.Instant;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -111,7 +110,7 @@ class InvalidLinkTest {
   void noSpellingOfABasePathHidesAShortLink(String path) {
     DestinationUrl own = DestinationUrl.parse("https://s.example.com" + path);
 
-    assertThat(refusal(() -> own.notUnder("https://s.example.com/s/", Set.of())))
+    assertThat(refusal(() -> own.requireNotUnder("https://s.example.com/s/")))
         .hasMessageStartingWith("destination_url is a short");
   }
 
@@ -120,6 +119,7 @@ class InvalidLinkTest {
   void theRestOfTheSiteMayBeLinkedTo(String path) {
     DestinationUrl other = DestinationUrl.parse("https://s.example.com" + path);
 
-    assertThat(other.notUnder("https://s.example.com/s/", Set.of("api"))).isEqualTo(other);
+    var domains = new Domains(List.of("https://s.example.com/s/"));
+    assertThat(domains.requireElsewhere(other)).isEqualTo(other);
   }
 }

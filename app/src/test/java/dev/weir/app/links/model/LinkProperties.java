@@ -5,7 +5,7 @@ import static dev.weir.app.fuzz.Invariants.require;
 import static dev.weir.app.fuzz.Invariants.same;
 import static dev.weir.app.fuzz.Invariants.unlessRefused;
 
-import java.util.Set;
+import java.util.List;
 
 /** The fuzz targets for parsers that only this package can reach. */
 public final class LinkProperties {
@@ -36,7 +36,8 @@ public final class LinkProperties {
           "normalising twice changes nothing");
     }
     unlessRefused(
-        LinkException.class, () -> url.notUnder("https://go.example.com/", Set.of("api")));
+        LinkException.class,
+        () -> new Domains(List.of("https://go.example.com/")).requireElsewhere(url));
   }
 
   public static void slugs(String text) throws Exception {
