@@ -49,7 +49,17 @@ final class OperatorCache implements Database.Watcher {
     OperatorAccount known = accounts.get(hash);
     return known != null
         ? CompletableFuture.completedFuture(Optional.of(known))
-        : reload().thenApply(all -> Optional.ofNullable(all.get(hash)));
+        : reload()
+            .exceptionallyCompose(this::knownIfCurrent)
+            .thenApply(all -> Optional.ofNullable(all.get(hash)));
+  }
+
+  /** After a failed read, memory answers unless it is known to lack a change. */
+  private synchronized CompletableFuture<Map<String, OperatorAccount>> knownIfCurrent(
+      Throwable failure) {
+    return stale
+        ? CompletableFuture.failedFuture(failure)
+        : CompletableFuture.completedFuture(accounts);
   }
 
   @Override

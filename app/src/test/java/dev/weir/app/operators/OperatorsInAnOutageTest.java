@@ -25,7 +25,7 @@ class OperatorsInAnOutageTest {
 
         assertThat(node.send(sam, "POST /admin/callers/reset", OperatedNode.RESET).status())
             .isEqualTo(204);
-        assertThat(node.session(sam + "x").status()).as("it may be new").isEqualTo(503);
+        assertThat(node.session(sam + "x").problem()).isEqualTo("401 admin_token_required");
 
         postgres.restart();
         Eventually.until(
