@@ -31,7 +31,9 @@ public final class SqliteToPostgres {
     this.target = target;
   }
 
-  /** Returns the number of rows of each table. The SQLite database keeps its data. */
+  /**
+   * Returns the number of rows of each table of users' data. The SQLite database keeps its data.
+   */
   public static Map<String, Long> run(DatabaseOptions options) {
     PostgresUri to = options.postgres();
     if (to == null) {
@@ -78,6 +80,7 @@ public final class SqliteToPostgres {
         copied.put(table, copy(table, columns));
       }
     }
+    copied.keySet().removeAll(REPLACED);
     target.update("COMMIT");
     return copied;
   }

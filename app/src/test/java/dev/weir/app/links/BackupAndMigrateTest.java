@@ -83,6 +83,10 @@ class BackupAndMigrateTest {
       assertThat(weir("migrate", "--data", folder, "--database", uri).err()).contains("is in use");
     }
 
+    Path unused = folder.resolve("unused");
+    open(DatabaseLocation.folder(unused)).close();
+    assertThat(weir("migrate", "--data", unused, "--database", uri).out()).contains("0 links");
+
     Run run = weir("migrate", "--data", folder, "--database", uri);
 
     assertThat(run.status()).as(run.err()).isZero();

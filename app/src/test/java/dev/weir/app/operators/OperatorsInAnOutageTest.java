@@ -35,7 +35,10 @@ class OperatorsInAnOutageTest {
               return trail.status() == 200 && trail.body().contains("caller.reset");
             });
         assertThat(node.entries("", "action", "target"))
-            .containsExactlyInAnyOrder("caller.reset ip:127.0.0.1", "operator.add operator:sam");
+            .containsExactlyInAnyOrder(
+                "caller.reset ip:127.0.0.1",
+                "database.migrate folder:" + folder,
+                "operator.add operator:sam");
       }
     }
   }
