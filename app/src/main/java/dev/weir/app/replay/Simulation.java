@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.weir.FakeClock;
 import dev.weir.Weir;
+import dev.weir.app.WorkspaceToken;
 import dev.weir.app.advice.DistinctCallers;
 import dev.weir.app.advice.PolicyTraffic;
 import dev.weir.app.files.Display;
@@ -234,7 +235,7 @@ final class Simulation implements AutoCloseable {
       } else {
         countRefusal(entry, verdict);
       }
-      String path = entry.path();
+      String path = WorkspaceToken.redact(entry.path());
       for (Ruling ruling : verdict.rulings()) {
         RequestCounts counts = Objects.requireNonNull(byRule.get(ruling.rule().name()));
         counts.add(ruling.key(), ruling.refused());

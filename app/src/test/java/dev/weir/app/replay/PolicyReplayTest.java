@@ -3,6 +3,7 @@ package dev.weir.app.replay;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.weir.app.WorkspaceToken;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -29,6 +30,14 @@ class PolicyReplayTest extends ReplayTestBase {
         .hasToString(
             "{\"limit\":{\"matched\":11,\"refused\":7,\"callers\":2,\"callers_refused\":1}}");
     assertThat(json("--limit", "2/s", "--limit", "3/min", log)).isEqualTo(report);
+  }
+
+  @Test
+  void aWorkspacesTokenInAProxysLogStaysOutOfTheReport() throws IOException {
+    String request = "GET /~" + WorkspaceToken.random() + "/api/links";
+    JsonNode report = json(file("log", line(0, "a", request, 200).repeat(3)), "--limit", "1/min");
+    assertThat(report.at("/advice/0/most_refused_routes/0/name").asText())
+        .isEqualTo("/~wsp_***/api/links");
   }
 
   @Test
