@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.weir.app.database.TestDatabase;
+import dev.weir.app.server.Call;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -45,7 +46,21 @@ class OperatorSearchTest {
         assertThat(admin.send("GET", "/admin/links?" + bad).problem())
             .isEqualTo("422 invalid_request");
       }
+
+      assertThatAWorkspacesIdFindsItsLinks(admin, admin.served.post("/api/workspaces"));
+      assertThatAWorkspacesIdFindsItsLinks(
+          admin, admin.served.post("/api/workspaces").header("X-API-Key", key));
     }
+  }
+
+  private static void assertThatAWorkspacesIdFindsItsLinks(AdminClient admin, Call create) {
+    JsonNode workspace = create.json("{\"name\": \"Agent\"}").send().json();
+    String id = workspace.path("id").asText();
+    String body = "{\"slug\": \"%s-own\", \"destination_url\": \"https://example.com/\"}";
+    new Call("POST", workspace.path("url").asText() + "/api/links").json(body.formatted(id)).send();
+    admin.link(id + "-other", "A stranger's", "https://example.com/3");
+
+    assertThat(slugs(admin, "q=" + id)).containsExactly(id + "-own", id + "-other");
   }
 
   /** Of every page. */

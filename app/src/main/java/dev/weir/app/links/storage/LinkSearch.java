@@ -79,6 +79,11 @@ public final class LinkSearch {
           false);
     }
     require("NOT deleted");
+    ownedBy(owner);
+    return this;
+  }
+
+  void ownedBy(Owner owner) {
     if (owner.hintHash() != null) {
       require("hint_hash = ?", owner.hintHash());
     }
@@ -88,7 +93,15 @@ public final class LinkSearch {
       boolean all = settings.trustHints() || owner.workspace() != null;
       require(all ? "account IS NULL" : "account IS NULL AND soft");
     }
-    return this;
+  }
+
+  /** Leaves out what {@link #ownedBy} finds for a workspace, or for a whole account. */
+  void notOwnedBy(Owner owner) {
+    if (owner.hintHash() != null) {
+      require("(hint_hash IS NULL OR hint_hash <> ?)", owner.hintHash());
+    } else if (owner.account() != null) {
+      require("(account IS NULL OR account <> ?)", owner.account());
+    }
   }
 
   /** All the links of the owner, tag and destination, whatever the words and the page. */

@@ -4,6 +4,8 @@ import dev.weir.app.database.Sql;
 import dev.weir.app.links.model.Link;
 import dev.weir.app.links.model.LinkException;
 import dev.weir.app.links.model.LinkSettings;
+import dev.weir.app.links.model.Owner;
+import dev.weir.app.links.model.Workspace;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -52,7 +54,7 @@ public final class OperatorSearch {
       throw LinkException.invalid("cursor", "must be the one that the page before gave.");
     }
     List<String> ids = search(query.q(), null, query.limit()).exactIds(sql);
-    String account = account(sql);
+    Owner named = namedOwner(sql);
     List<Link> found = new ArrayList<>();
     String after = cursor.length() > 1 ? cursor.substring(1) : null;
     for (int number = cursor.charAt(0) - '0'; number < Group.values().length; number++) {
@@ -60,7 +62,7 @@ public final class OperatorSearch {
       Group group = Group.values()[number];
       LinkSearch search = search(group == Group.WORDS ? query.q() : null, after, Math.max(1, room));
       after = null;
-      if (!narrow(search, group, ids, account)) {
+      if (!narrow(search, group, ids, named)) {
         continue;
       }
       SearchResults page = search.run(sql);
@@ -77,18 +79,19 @@ public final class OperatorSearch {
 
   /** Keeps to the group's links, without those of earlier groups. False if it can have none. */
   private static boolean narrow(
-      LinkSearch search, Group group, List<String> ids, @Nullable String account) {
+      LinkSearch search, Group group, List<String> ids, @Nullable Owner named) {
     if (!ids.isEmpty()) {
       String among = "IN (" + String.join(", ", Collections.nCopies(ids.size(), "?")) + ")";
       search.require((group == Group.NAMED ? "id " : "id NOT ") + among, ids.toArray());
     }
-    if (account != null && group != Group.NAMED) {
-      search.require(
-          group == Group.OWNED ? "account = ?" : "(account IS NULL OR account <> ?)", account);
+    if (named != null && group == Group.OWNED) {
+      search.ownedBy(named);
+    } else if (named != null && group == Group.WORDS) {
+      search.notOwnedBy(named);
     }
     return switch (group) {
       case NAMED -> !ids.isEmpty();
-      case OWNED -> account != null;
+      case OWNED -> named != null;
       case WORDS -> true;
     };
   }
@@ -106,18 +109,25 @@ public final class OperatorSearch {
     return search;
   }
 
-  /** The account with links that the text names, with or without its kind. */
-  private @Nullable String account(Sql sql) {
+  /**
+   * The workspace whose id is the text, or the account with links that it names, with or without
+   * its kind.
+   */
+  private @Nullable Owner namedOwner(Sql sql) {
     if (owner != null) {
-      return owner;
+      return new Owner(owner, null);
     }
     String text = query.q() == null ? "" : query.q().strip();
     if (text.isEmpty() || text.indexOf('\0') >= 0) {
       return null;
     }
+    Workspace workspace = WorkspaceTable.find(sql, text);
+    if (workspace != null) {
+      return workspace.owner();
+    }
     for (String account : List.of(text, "tenant:" + text, "user:" + text)) {
       if (sql.exists("SELECT 1 FROM links WHERE account = ? LIMIT 1", account)) {
-        return account;
+        return new Owner(account, null);
       }
     }
     return null;
