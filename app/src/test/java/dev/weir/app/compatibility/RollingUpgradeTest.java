@@ -7,14 +7,12 @@ import dev.weir.app.database.TestDatabase;
 import dev.weir.app.server.Call;
 import dev.weir.app.server.Reply;
 import dev.weir.testing.Eventually;
-import dev.weir.testing.Ports;
 import dev.weir.testing.RedisServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
@@ -36,17 +34,8 @@ class RollingUpgradeTest {
 
   @AutoClose private static final RedisServer redis = RedisServer.start();
 
-  private final int port = Ports.free();
-  private final int adminPort = Ports.free();
   @TempDir private Path folder;
-  private Process old;
-
-  @AfterEach
-  void stop() {
-    if (old != null) {
-      old.destroyForcibly().onExit().join();
-    }
-  }
+  @AutoClose private ReleasedNode old;
 
   @ParameterizedTest
   @EnumSource(names = {"SQLITE", "POSTGRES"})
@@ -56,7 +45,8 @@ class RollingUpgradeTest {
     if (database == TestDatabase.POSTGRES) {
       flags.addAll(List.of("--database", TestDatabase.newPostgresUri()));
     }
-    startOld(flags);
+    old = new ReleasedNode(folder, POLICY, flags);
+    old.awaitReady();
     String key = oldAdmin("POST", "/admin/keys", "{\"plan\": \"pro\"}").json().get("key").asText();
     workOnOld(key, "before");
 
@@ -115,37 +105,14 @@ class RollingUpgradeTest {
     }
   }
 
-  private void startOld(List<String> flags) throws IOException {
-    String classPath = System.getenv("RELEASE_CLASSPATH");
-    assertThat(classPath).as("RELEASE_CLASSPATH, which scripts/test --all sets").isNotNull();
-    Path policy = Files.writeString(folder.resolve("weir.yaml"), POLICY);
-    Path log = folder.resolve("old.log");
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of("-XX:TieredStopAtLevel=1", "-cp", classPath, "dev.weir.app.cli.Main"));
-    command.addAll(List.of("serve", "--port=" + port, "--admin-port=" + adminPort));
-    command.add("--policy=" + policy);
-    command.addAll(flags);
-    var builder = new ProcessBuilder(command).redirectErrorStream(true);
-    builder.environment().keySet().removeIf(name -> name.startsWith("WEIR_"));
-    old = builder.redirectOutput(log.toFile()).start();
-    Eventually.until(
-        "the old node listens",
-        () -> !old.isAlive() || (Ports.accepts(port) && Ports.accepts(adminPort)));
-    assertThat(old.isAlive()).as(Files.readString(log)).isTrue();
-  }
-
   private Call onOld(String method, String path, String key) {
-    return new Call(method, "http://127.0.0.1:" + port + path).header("X-API-Key", key);
+    return new Call(method, old.url() + path).header("X-API-Key", key);
   }
 
   private Reply oldAdmin(String method, String path, String body) throws IOException {
     String token = Files.readString(folder.resolve("data/admin-token")).strip();
     Reply reply =
-        new Call(method, "http://127.0.0.1:" + adminPort + path)
-            .header("Authorization", "Bearer " + token)
-            .json(body)
-            .send();
+        old.admin(method, path).header("Authorization", "Bearer " + token).json(body).send();
     assertThat(reply.status()).as("%s", reply).isBetween(200, 201);
     return reply;
   }
