@@ -69,6 +69,7 @@ class LayoutTest {
           app.overrides: http store app.admin app.audit app.database app.identity app.json app.server
           app.operators: http app.admin app.audit app.database app.json app.secrets app.server
           app.customers: app.admin app.identity app.json app.server app.usage
+          app.demo: app.node app.secrets app.server
           app.nodes: app.database app.server
           app.console: http app.nodes app.admin app.audit app.alerts app.identity app.links app.database app.server app.advice app.json app.gateway app.telemetry
           """);

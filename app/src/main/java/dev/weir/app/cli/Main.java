@@ -3,12 +3,15 @@ package dev.weir.app.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.app.BadInput;
+import dev.weir.app.cli.serve.DemoCommand;
 import dev.weir.app.cli.serve.Preloader;
 import dev.weir.app.cli.serve.ServeCommand;
+import dev.weir.app.node.NodeSettings;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.InputStream;
 import java.io.PrintWriter;
+import java.io.Writer;
 import java.util.List;
 import java.util.Map;
 import java.util.ResourceBundle;
@@ -32,6 +35,7 @@ public final class Main {
   private static final List<Class<?>> COMMANDS =
       List.of(
           ServeCommand.class,
+          DemoCommand.class,
           ReplayCommand.class,
           PolicyCommand.class,
           LinksCommand.class,
@@ -122,6 +126,21 @@ public final class Main {
     }
     given.values().removeIf(value -> value.indexOf('\uFFFD') < 0);
     return given.keySet().stream().findFirst().orElse(null);
+  }
+
+  /** The settings that {@code weir serve} would have with these variables, and no others. */
+  public static NodeSettings serveSettings(Map<String, String> environment) {
+    var nowhere = new PrintWriter(Writer.nullWriter());
+    CommandLine weir =
+        commandLine(
+            List.of(ServeCommand.class),
+            environment,
+            InputStream.nullInputStream(),
+            nowhere,
+            nowhere);
+    ServeCommand serve =
+        weir.parseArgs("serve").subcommand().commandSpec().commandLine().getCommand();
+    return serve.settings();
   }
 
   /** The environment variables of the call that {@code command} is part of. */

@@ -22,7 +22,7 @@ public final class Logging extends ContextAwareBase implements Configurator {
   @Override
   public ExecutionStatus configure(LoggerContext logs) {
     logs.getStatusManager().add(new NopStatusListener());
-    logs.getLogger("dev.weir").setLevel(Level.toLevel(System.getenv("WEIR_LOG_LEVEL"), Level.INFO));
+    setLevel(logs, Level.INFO);
     logs.getLogger("io.lettuce").setLevel(Level.OFF); // An outage is one line, which Weir writes.
     Logger root = logs.getLogger(Logger.ROOT_LOGGER_NAME);
     root.setLevel(Level.WARN);
@@ -45,6 +45,15 @@ public final class Logging extends ContextAwareBase implements Configurator {
     queue.start();
     replace(logs, queue);
     return () -> replace(logs, console(logs, format));
+  }
+
+  /** Logs only warnings and errors, unless {@code WEIR_LOG_LEVEL} is set. */
+  public static void defaultToWarnings() {
+    setLevel((LoggerContext) LoggerFactory.getILoggerFactory(), Level.WARN);
+  }
+
+  private static void setLevel(LoggerContext logs, Level byDefault) {
+    logs.getLogger("dev.weir").setLevel(Level.toLevel(System.getenv("WEIR_LOG_LEVEL"), byDefault));
   }
 
   private static void replace(LoggerContext logs, Appender<ILoggingEvent> appender) {
