@@ -4,6 +4,7 @@ import static dev.weir.client.internal.StatedWait.max;
 import static dev.weir.client.internal.StatedWait.min;
 
 import dev.weir.Weir;
+import dev.weir.internal.DaemonThreads;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.concurrent.CancellationException;
@@ -40,7 +41,7 @@ public final class WebhookSender implements Consumer<Alert>, AutoCloseable {
           0,
           TimeUnit.SECONDS,
           new LinkedBlockingQueue<>(MAX_QUEUED_ALERTS),
-          task -> new Thread(task, "weir-alerts"),
+          DaemonThreads.named("weir-alerts"),
           (task, full) -> lost.increment());
 
   /** Gives a future that completes after a while, unless it is cancelled. */
