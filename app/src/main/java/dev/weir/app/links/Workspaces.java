@@ -102,7 +102,7 @@ public final class Workspaces {
   public CompletableFuture<Workspace.WithToken> rotate(String id, String keyId, String account) {
     return database.write(
         sql -> {
-          Workspace workspace = WorkspaceTable.find(sql, id);
+          Workspace workspace = WorkspaceTable.lock(sql, id);
           if (workspace == null || !account.equals(workspace.account())) {
             throw new LinkException(
                 LinkException.Reason.NOT_FOUND, "This API key has no workspace with this id.");

@@ -19,6 +19,13 @@ public final class WorkspaceTable {
     return LinkIds.isPossible(id) ? sql.one(SELECT + "id = ?", WorkspaceTable::read, id) : null;
   }
 
+  /** As {@link #find}, and nobody else can change it until this transaction ends. */
+  public static @Nullable Workspace lock(Sql sql, String id) {
+    return LinkIds.isPossible(id)
+        ? sql.one(sql.locking(SELECT + "id = ?"), WorkspaceTable::read, id)
+        : null;
+  }
+
   public static @Nullable Workspace findByToken(Sql sql, String token) {
     return sql.one(SELECT + "token_hash = ?", WorkspaceTable::read, Workspace.hashOf(token));
   }
