@@ -129,7 +129,7 @@ class MonitoringTest {
     Pattern declared = Pattern.compile("(?<=# TYPE )weir_\\w+(?<!_max)(?= )");
     assertThat(found(declared, ofGateway + ofLinks))
         .isNotEmpty()
-        .isSubsetOf(found(METRIC, read("../docs/guides/operations.md")));
+        .isSubsetOf(found(METRIC, read("../docs/guides/monitoring.md")));
   }
 
   private static String read(String name) throws IOException {
