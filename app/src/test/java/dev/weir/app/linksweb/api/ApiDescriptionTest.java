@@ -7,13 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.weir.app.cli.Served;
 import dev.weir.app.linksweb.LinkService;
 import dev.weir.app.server.Reply;
-import dev.weir.testing.Programs;
-import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.MatchResult;
@@ -23,37 +18,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** What the README, {@code /llms.txt} and {@code /openapi.json} say is so. */
+/** What {@code /llms.txt} and {@code /openapi.json} say is so. */
 class ApiDescriptionTest {
   @AutoClose private static final LinkService weir = LinkService.roomy();
-
-  @Test
-  void theReadmesCommandsMakeALinkGetItAgainAndSettleAConflict() throws IOException {
-    String readme = Files.readString(Programs.projectRoot().resolve("README.md"));
-    List<MatchResult> steps =
-        Pattern.compile(
-                "(?m)^(curl [^\n]*/api/(?:links|workspaces).*(?:\n .*)*)\n# (\\{.*(?:\n#  .*)*)")
-            .matcher(readme)
-            .results()
-            .toList();
-    List<String> outcomes = new ArrayList<>();
-
-    try (var fresh = new LinkService(Served.start())) {
-      for (MatchResult step : steps) {
-        String command =
-            step.group(1).replace("localhost:8080", "localhost:" + fresh.served.port());
-        Process curl = new ProcessBuilder("sh", "-c", command).start();
-        String printed = new String(curl.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-        String shown = step.group(2).replace("127.0.0.1:8080", "127.0.0.1:" + fresh.served.port());
-
-        // Between the ellipses, the README shows exactly what is printed.
-        assertThat(printed).containsSubsequence(shown.replaceAll("\n# +", "").split("…"));
-        outcomes.add(parse(printed.replace('\'', ' ')).path("outcome").asText("a workspace"));
-      }
-    }
-    assertThat(outcomes)
-        .containsExactly("created", "existing", "slug_taken", "suffixed", "a workspace");
-  }
 
   @Test
   void everyRequestInTheGuideForAgentsWorksAsWritten() {

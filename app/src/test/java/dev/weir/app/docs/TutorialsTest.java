@@ -1,0 +1,35 @@
+package dev.weir.app.docs;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.app.docs.Page.Step;
+import dev.weir.testing.Programs;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Follows each page in {@code docs/tutorials} as a reader would. */
+class TutorialsTest {
+  static String[] tutorials() {
+    return Programs.projectRoot()
+        .resolve("docs/tutorials")
+        .toFile()
+        .list((in, name) -> name.endsWith(".md"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("tutorials")
+  void itsCommandsPrintWhatItShowsAndLeaveNothingBehind(String page, @TempDir Path folder)
+      throws Exception {
+    List<Step> steps = Page.steps(Page.read("docs/tutorials/" + page));
+    assertThat(steps).isNotEmpty();
+    var terminal = new Terminal(folder);
+
+    terminal.follow(steps);
+
+    assertThat(terminal.checkout.toFile().list()).containsExactly("weir");
+    assertThat(terminal.temporary).isEmptyDirectory();
+  }
+}
