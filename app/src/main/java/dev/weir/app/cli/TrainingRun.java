@@ -2,7 +2,6 @@ package dev.weir.app.cli;
 
 import dev.weir.Weir;
 import dev.weir.app.cli.serve.Preloader;
-import dev.weir.app.cli.serve.ServeCommand;
 import dev.weir.app.node.Node;
 import dev.weir.app.process.LogLayout;
 import dev.weir.app.process.Logging;
@@ -14,7 +13,6 @@ import java.net.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
-import picocli.CommandLine;
 
 /**
  * Does once what most runs of the command do, so that {@code deploy/archive-classes} learns which
@@ -27,12 +25,13 @@ final class TrainingRun {
   public static void main(String[] args) throws IOException {
     Path folder = Path.of(args[0]);
     Path policy = Files.writeString(folder.resolve("policy.yaml"), "rules: {api: {limit: 9/min}}");
-    command(Map.of()).execute("policy", "check", policy.toString());
+    var nowhere = new PrintWriter(Writer.nullWriter());
+    Main.commandLine(Map.of(), InputStream.nullInputStream(), nowhere, nowhere)
+        .execute("policy", "check", policy.toString());
     Preloader.json();
     Runnable flushLog = Logging.forServer(LogLayout.Format.TEXT);
-    try (Node links = start(folder.resolve("links"), "serve");
-        Node gateway =
-            start(folder.resolve("gateway"), "serve", "--upstream", "" + links.publicUrl());
+    try (Node links = start(folder.resolve("links"), "");
+        Node gateway = start(folder.resolve("gateway"), links.publicUrl().toString());
         InputStream answer =
             gateway
                 .publicUrl()
@@ -46,15 +45,18 @@ final class TrainingRun {
     }
   }
 
-  private static Node start(Path data, String... args) {
-    CommandLine weir =
-        command(Map.of("WEIR_DATA", data.toString(), "WEIR_PORT", "0", "WEIR_ADMIN_PORT", "0"));
-    ServeCommand serve = weir.parseArgs(args).subcommand().commandSpec().commandLine().getCommand();
-    return Node.start(serve.settings(), Weir.builder());
-  }
-
-  private static CommandLine command(Map<String, String> environment) {
-    var nowhere = new PrintWriter(Writer.nullWriter());
-    return Main.commandLine(environment, InputStream.nullInputStream(), nowhere, nowhere);
+  /** With an empty {@code upstream}, the node serves links. */
+  private static Node start(Path data, String upstream) {
+    Map<String, String> environment =
+        Map.of(
+            "WEIR_DATA",
+            data.toString(),
+            "WEIR_PORT",
+            "0",
+            "WEIR_ADMIN_PORT",
+            "0",
+            "WEIR_UPSTREAM",
+            upstream);
+    return Node.start(Main.serveSettings(environment), Weir.builder());
   }
 }
