@@ -27,7 +27,9 @@ final class Attempt {
     ANY,
     /** Only one that the upstream is unlikely to be closing. */
     RECENT,
-    NONE
+    NONE,
+    /** None, and the new one is not shared with other calls either. */
+    OWN_CONNECTION
   }
 
   interface Listener extends UpstreamConnection.User {
@@ -64,7 +66,11 @@ final class Attempt {
   void start(Reuse reuse) {
     endpoint.beginCall();
     ConnectionKind kind = ConnectionKind.of(request, endpoint, pool);
-    UpstreamConnection idle = reuse == Reuse.NONE ? null : findIdle(reuse, kind);
+    if (reuse == Reuse.OWN_CONNECTION && kind == ConnectionKind.ANY) {
+      kind = ConnectionKind.UNSHARED;
+    }
+    UpstreamConnection idle =
+        reuse == Reuse.ANY || reuse == Reuse.RECENT ? findIdle(reuse, kind) : null;
     reused = idle != null;
     if (idle != null) {
       send(idle);

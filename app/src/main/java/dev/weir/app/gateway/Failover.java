@@ -111,6 +111,14 @@ final class Failover {
     return refusals++ < MAX_REFUSALS && canResend();
   }
 
+  /**
+   * A server that ends each connection after a few requests would refuse most of a burst again and
+   * again. So the last try is the first request of a connection of its own.
+   */
+  Attempt.Reuse reuseAfterRefusal() {
+    return refusals < MAX_REFUSALS ? Attempt.Reuse.RECENT : Attempt.Reuse.OWN_CONNECTION;
+  }
+
   void recordInterimResponse() {
     sentInterim = true;
   }

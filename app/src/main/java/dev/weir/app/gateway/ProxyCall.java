@@ -202,7 +202,7 @@ final class ProxyCall implements Filter, Attempt.Listener {
       attempt().requireHttp1();
     }
     if (failover.retryAfterRefusal()) {
-      connect(endpoint, Attempt.Reuse.RECENT);
+      connect(endpoint, failover.reuseAfterRefusal());
       return;
     }
     recordFailure(why);

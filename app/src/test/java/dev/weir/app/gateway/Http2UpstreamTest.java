@@ -149,6 +149,20 @@ class Http2UpstreamTest extends GatewayCase {
   }
 
   @Test
+  void aBurstPassesAnUpstreamThatServesOneRequestOnEachConnection() throws IOException {
+    startH2c();
+    List<Wire> clients = List.of(post("a"), post("b"), post("c"), post("d"));
+    for (int lastStream : List.of(7, 5, 1, 1)) {
+      Http2Wire upstream = accept();
+      upstream.await(lastStream);
+      answer(upstream.goAway(1), 1);
+    }
+    for (Wire client : clients) {
+      assertThat(client.reply().body()).isEqualTo("fine");
+    }
+  }
+
+  @Test
   void aPostThatMayHaveBeenProcessedIsNeverSentAgain() throws IOException {
     startH2c();
     Wire reset = post("a");
