@@ -111,7 +111,7 @@ final class ForwardedRequest {
   /** Maps the URLs in a response from this upstream back to those that the client uses. */
   UrlRewriter urlRewriter(UpstreamUrl upstream) {
     String host = settings.preserveHost() ? headers.get(HttpHeaderNames.HOST) : null;
-    return new UrlRewriter(upstream, strippedPrefix, host, isForwardedAsHttps());
+    return new UrlRewriter(upstream, strippedPrefix, target, host, isForwardedAsHttps());
   }
 
   /** Whether the upstream is told that the client uses HTTPS. */

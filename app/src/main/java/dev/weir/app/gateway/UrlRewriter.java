@@ -30,6 +30,7 @@ final class UrlRewriter {
 
   private final UpstreamUrl upstream;
   private final String strippedPrefix;
+  private final String forwardedTarget;
   private final @Nullable String preservedHost;
   private final boolean forwardedAsHttps;
 
@@ -37,14 +38,17 @@ final class UrlRewriter {
    * A rewriter for one request's response.
    *
    * @param strippedPrefix what {@code strip} took from the request's path, which is put back
+   * @param forwardedTarget what {@code strip} left of the request's path and query
    * @param preservedHost the client's {@code Host}, if the upstream was sent that
    * @param forwardedAsHttps whether the upstream was told that its client uses HTTPS
    */
   UrlRewriter(
       UpstreamUrl upstream,
       String strippedPrefix,
+      String forwardedTarget,
       @Nullable String preservedHost,
       boolean forwardedAsHttps) {
+    this.forwardedTarget = forwardedTarget;
     this.preservedHost = preservedHost;
     this.strippedPrefix = strippedPrefix;
     this.upstream = upstream;
@@ -65,7 +69,9 @@ final class UrlRewriter {
   String toGateway(String url) {
     Matcher absolute = ABSOLUTE.matcher(url);
     if (!absolute.lookingAt()) {
-      return url.startsWith("/") ? requireNonNullElse(mapPath(url), url) : url;
+      return url.startsWith("/") && !isPublicPath(url)
+          ? requireNonNullElse(mapPath(url), url)
+          : url;
     }
     String path = url.substring(absolute.end());
     String mapped = mapPath(path);
@@ -75,7 +81,7 @@ final class UrlRewriter {
       return mapped;
     }
     // The scheme stays, since this may be the app's redirect to HTTPS.
-    return isPreservedHost(absolute.group(2)) && lacksPrefix(path)
+    return isPreservedHost(absolute.group(2)) && !strippedPrefix.isEmpty() && !isPublicPath(path)
         ? absolute.group() + mapped
         : url;
   }
@@ -103,13 +109,20 @@ final class UrlRewriter {
     return DEFAULT_PORT.matcher(authority).replaceFirst("");
   }
 
-  /** An app that has been told its public URL writes the prefix itself. */
-  private boolean lacksPrefix(String path) {
+  /**
+   * An app that has been told its public URL writes the prefix itself. But one that was just asked
+   * for a path that starts like the prefix has such paths of its own.
+   */
+  private boolean isPublicPath(String path) {
+    return !strippedPrefix.isEmpty()
+        && startsWithPrefix(path)
+        && !startsWithPrefix(upstream.basePath() + forwardedTarget);
+  }
+
+  private boolean startsWithPrefix(String path) {
     int end = strippedPrefix.length();
-    boolean hasPrefix =
-        path.startsWith(strippedPrefix)
-            && (path.length() == end || "/?#".indexOf(path.charAt(end)) >= 0);
-    return !hasPrefix;
+    return path.startsWith(strippedPrefix)
+        && (path.length() == end || "/?#".indexOf(path.charAt(end)) >= 0);
   }
 
   /**

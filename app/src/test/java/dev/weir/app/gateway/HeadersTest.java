@@ -130,11 +130,12 @@ class HeadersTest extends GatewayCase {
 
   @Test
   void aRedirectToTheUpstreamsRootIsOneToTheGateways() {
-    var bare = new UrlRewriter(UpstreamUrl.of(URI.create("http://app:3000")), "", null, false);
+    var bare = new UrlRewriter(UpstreamUrl.of(URI.create("http://app:3000")), "", "/", null, false);
     assertThat(bare.toGateway("http://app:3000")).isEqualTo("/");
     assertThat(bare.toGateway("http://app:3000?next=a")).isEqualTo("/?next=a");
     assertThat(bare.toGateway("?page=2")).isEqualTo("?page=2");
-    var based = new UrlRewriter(UpstreamUrl.of(URI.create("http://app:3000/v1")), "", null, false);
+    var based =
+        new UrlRewriter(UpstreamUrl.of(URI.create("http://app:3000/v1")), "", "/", null, false);
     assertThat(based.toGateway("/v1")).isEqualTo("/");
     assertThat(based.toGateway("http://app:3000/v1#top")).isEqualTo("/#top");
     assertThat(based.toGateway("/v10")).isEqualTo("/v10");
@@ -142,7 +143,8 @@ class HeadersTest extends GatewayCase {
 
   @Test
   void onlyARedirectToTheUpstreamItselfIsRewritten() {
-    var origin = new UrlRewriter(UpstreamUrl.of(URI.create("http://my_app:3000")), "", null, false);
+    var origin =
+        new UrlRewriter(UpstreamUrl.of(URI.create("http://my_app:3000")), "", "/", null, false);
     assertThat(origin.toGateway("http://my_app:3000/a")).isEqualTo("/a");
     for (String other :
         new String[] {"http://my_app:30001/a", "http://my_app:3000//evil.example", "b", "//c/d"}) {

@@ -164,7 +164,7 @@ class ProxySemanticsTest extends GatewayCase {
   })
   void anotherSchemeOnADefaultPortIsTheUpstreamOnlyBehindTls(
       String upstream, boolean https, String location, String expected) {
-    var rewriter = new UrlRewriter(UpstreamUrl.of(URI.create(upstream)), "", null, https);
+    var rewriter = new UrlRewriter(UpstreamUrl.of(URI.create(upstream)), "", "/", null, https);
     assertThat(rewriter.toGateway(location)).isEqualTo(expected);
   }
 

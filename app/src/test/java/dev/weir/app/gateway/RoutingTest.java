@@ -121,6 +121,33 @@ class RoutingTest extends RouteCase {
   }
 
   @Test
+  void aPathThatTheAppWroteWithThePrefixDoesNotGetItTwice() {
+    start(
+        OPEN
+            + """
+            routes:
+              app: {path: /app/**, strip: /app, to: $ONE}
+              based: {path: /based/**, strip: /based, to: $ONE/based}
+            """);
+    one.answers(
+        (head, wire) ->
+            wire.send(
+                FakeApi.response(
+                    302,
+                    "",
+                    "Location: /app/login",
+                    "Link: </apple>, </based/a>",
+                    "Set-Cookie: a=1; Path=/app")));
+
+    Reply reply = ask("GET /app/a");
+    assertThat(reply.header("Location")).isEqualTo("/app/login");
+    assertThat(reply.header("Link")).isEqualTo("</app/apple>, </app/based/a>");
+    assertThat(reply.header("Set-Cookie")).isEqualTo("a=1; Path=/app");
+    assertThat(ask("GET /app/app/a").header("Location")).isEqualTo("/app/app/login");
+    assertThat(ask("GET /based/b").header("Link")).isEqualTo("</apple>, </based/a>");
+  }
+
+  @Test
   void aFallbackGetsTheStrippedPathAndThenAppliesItsOwnStrip() {
     start(
         OPEN
