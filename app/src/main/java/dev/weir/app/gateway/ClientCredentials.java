@@ -7,6 +7,7 @@ import dev.weir.http.internal.config.LookupSettings;
 import dev.weir.http.internal.net.TargetText;
 import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -17,6 +18,7 @@ final class ClientCredentials {
   private static final List<String> API_KEY_NAMES =
       List.of("authorization", "x-api-key", "api-key", "x-goog-api-key");
   private static final HeaderNameSet API_KEY_HEADERS = HeaderNameSet.of(API_KEY_NAMES);
+  private static final Pattern WEIR_KEY = Pattern.compile("(?<!\\S)weir_");
   private static final List<String> ACCOUNT_NAMES =
       List.of("cookie", "openai-organization", "openai-project", "x-goog-user-project");
 
@@ -30,11 +32,7 @@ final class ClientCredentials {
   }
 
   static boolean holdsWeirKey(CharSequence name, CharSequence value) {
-    if (!API_KEY_HEADERS.contains(name)) {
-      return false;
-    }
-    String credential = value.toString();
-    return credential.startsWith("weir_", credential.lastIndexOf(' ') + 1);
+    return API_KEY_HEADERS.contains(name) && WEIR_KEY.matcher(value).find();
   }
 
   /** The target without its {@code key} parameters. The others stay byte for byte. */

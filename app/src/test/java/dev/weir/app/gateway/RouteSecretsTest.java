@@ -68,6 +68,8 @@ class RouteSecretsTest extends RouteCase {
           .contains("Cookie: own")
           .noneMatch(line -> line.contains("weir_"));
     }
+    ask("GET /plain", "Authorization: Bearer \t" + key);
+    assertThat(two.lastHead()).noneMatch(line -> line.contains("weir_"));
     ask("GET /plain", "api-key: own");
     assertThat(two.lastHead()).contains("api-key: own");
   }
