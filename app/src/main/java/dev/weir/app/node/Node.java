@@ -227,8 +227,8 @@ public final class Node implements AutoCloseable {
     return guard;
   }
 
-  public Router publicRouter() {
-    return publicPort.router();
+  public String storeName() {
+    return settings.store().location().describe();
   }
 
   public Router adminRouter() {

@@ -21,6 +21,9 @@ public record StoreSettings(Location location, @Nullable Long maxBytes, KeepUsag
     /** As {@code --store} names it. */
     String kind();
 
+    /** Its name in the log. */
+    String describe();
+
     Weir open(Weir.Builder engine);
   }
 
@@ -28,6 +31,11 @@ public record StoreSettings(Location location, @Nullable Long maxBytes, KeepUsag
   public record Memory() implements Location {
     @Override
     public String kind() {
+      return "memory";
+    }
+
+    @Override
+    public String describe() {
       return "memory";
     }
 
@@ -47,6 +55,11 @@ public record StoreSettings(Location location, @Nullable Long maxBytes, KeepUsag
     @Override
     public String kind() {
       return "redis";
+    }
+
+    @Override
+    public String describe() {
+      return "Redis";
     }
 
     @Override
@@ -75,6 +88,11 @@ public record StoreSettings(Location location, @Nullable Long maxBytes, KeepUsag
     @Override
     public String kind() {
       return "database";
+    }
+
+    @Override
+    public String describe() {
+      return "PostgreSQL";
     }
 
     @Override

@@ -134,6 +134,7 @@ class CommandIT {
         .isEqualTo("https://example.com/");
     assertThat(new Call("GET", "http://127.0.0.1:" + admin + "/metrics").send().body())
         .contains("weir_store_up 0");
+    assertThat(log()).contains("It counts in Redis.");
     assertThat(log()).containsOnlyOnce("is down").doesNotContain("hunter2", "\tat ", "SLF4J");
   }
 

@@ -72,10 +72,11 @@ public final class ServeCommand implements Callable<Integer> {
     try (Node node = Node.start(settings(), Weir.builder())) {
       OutOfMemoryExit.install();
       log.info(
-          "Weir {} is listening on {}{}. Admin port: {}",
+          "Weir {} is listening on {}{}. It counts in {}. Admin port: {}",
           Main.Version.number(),
           node.publicUrl(),
           gateway.describe(node.guard().policy().routes()),
+          node.storeName(),
           node.adminUrl());
       stop.join();
       log.info("Stopping when the requests in flight have ended.");
