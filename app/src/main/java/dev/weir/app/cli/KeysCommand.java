@@ -201,7 +201,7 @@ final class KeysCommand {
       @Parameters(paramLabel = "ID", description = ID_HELP) String id,
       @Option(
               names = "--grace",
-              paramLabel = "DURATION",
+              paramLabel = "TIME",
               defaultValue = "0",
               converter = GraceConverter.class,
               description =

@@ -30,7 +30,7 @@ public final class Grpc {
   }
 
   /** The HTTP status that stands for the {@code grpc-status} of these, or 0 if they have none. */
-  public static int httpStatusOf(HttpHeaders headersOrTrailers) {
+  static int httpStatusOf(HttpHeaders headersOrTrailers) {
     String number = headersOrTrailers.get(STATUS);
     return number == null ? 0 : GrpcStatus.ofNumber(number).httpStatus();
   }

@@ -82,7 +82,7 @@ public final class Stream {
         .retryable(true);
   }
 
-  public static Problem shuttingDown() {
+  static Problem shuttingDown() {
     return Problem.of(503, "not_ready", "The server is shutting down.")
         .retryAfter(Duration.ofSeconds(1));
   }
