@@ -2,6 +2,7 @@ package dev.weir.app.usage;
 
 import dev.weir.app.usage.UsageBatch.Addition;
 import java.nio.ByteBuffer;
+import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
@@ -17,6 +18,10 @@ record TicketStub(long id, long expires, List<Addition> estimates) {
   static final char SEPARATOR = '.';
   private static final byte VERSION = 1;
   private static final int HEAD_BYTES = 1 + 2 * Long.BYTES;
+  private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
+
+  /** More than any real row has, and in UTF-8 less than one entry of a PostgreSQL index takes. */
+  private static final int MAX_TEXT_LENGTH = 800;
 
   String encode() {
     byte[] rows = AdditionCodec.encode(estimates);
@@ -37,14 +42,31 @@ record TicketStub(long id, long expires, List<Addition> estimates) {
           || in.getInt(length) != checksum(bytes, length)) {
         throw new IllegalArgumentException("damaged");
       }
-      return new TicketStub(
-          in.getLong(),
-          in.getLong(),
-          AdditionCodec.decode(Arrays.copyOfRange(bytes, HEAD_BYTES, length)));
+      List<Addition> estimates =
+          AdditionCodec.decode(Arrays.copyOfRange(bytes, HEAD_BYTES, length));
+      if (!estimates.stream().allMatch(TicketStub::canBeStored)) {
+        throw new IllegalArgumentException("altered");
+      }
+      return new TicketStub(in.getLong(), in.getLong(), estimates);
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException(
           "This is not a ticket. Send it whole, as it was given.", e);
     }
+  }
+
+  /**
+   * Whoever holds a ticket can alter it and mend its checksum, and one row that the database
+   * refuses would hold up all later ones.
+   */
+  private static boolean canBeStored(Addition estimate) {
+    RecordId id = estimate.id();
+    String text = id.key() + id.rule() + id.model();
+    return text.length() <= MAX_TEXT_LENGTH
+        && text.equals(RecordId.storable(text))
+        && id.day() >= 0
+        && id.day() <= LAST_DAY
+        && estimate.units() >= 0
+        && estimate.units() == UsageRecorder.capped(estimate.units());
   }
 
   private static int checksum(byte[] bytes, int length) {
