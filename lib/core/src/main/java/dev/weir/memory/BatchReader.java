@@ -1,6 +1,7 @@
 package dev.weir.memory;
 
 import dev.weir.internal.Unit;
+import dev.weir.store.Bounds;
 import dev.weir.store.LimitSpec;
 import dev.weir.store.LimitSpec.Algorithm;
 import dev.weir.store.Windows;
@@ -13,6 +14,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Decodes what a {@link BatchWriter} wrote. */
 final class BatchReader {
+  /** About 8,000 years in microseconds, so that a sum of a few times cannot overflow. */
+  private static final long MAX_TIME = 1L << 58;
+
+  private static final int MAX_MONTHS = 1_200;
+
   /** A counter key, with the meters that still count anything. */
   record SavedKey(String limiter, String key, @Nullable Meter head) {}
 
@@ -25,7 +31,7 @@ final class BatchReader {
   BatchReader(ByteBuffer bytes, UnaryOperator<LimitSpec> intern) {
     this.intern = intern;
     this.bytes = bytes;
-    this.writtenAt = number();
+    this.writtenAt = time();
   }
 
   long writtenAt() {
@@ -70,23 +76,42 @@ final class BatchReader {
     }
   }
 
-  int numberUpTo(int max) {
+  /** Damage must show here, since later it would fail the other counter keys of an operation. */
+  long number(long min, long max) {
     long value = number();
-    if (value < 0 || value > max) {
-      throw new IllegalArgumentException("Expected a number up to " + max + ", not " + value);
+    if (value < min || value > max) {
+      throw new IllegalArgumentException(
+          "Expected a number from " + min + " to " + max + ", not " + value);
     }
-    return (int) value;
+    return value;
+  }
+
+  int numberUpTo(int max) {
+    return (int) number(0, max);
+  }
+
+  long time() {
+    return number(-MAX_TIME, MAX_TIME);
+  }
+
+  long duration() {
+    return number(0, MAX_TIME);
+  }
+
+  long units() {
+    return number(0, 2 * Bounds.MAX_USED);
   }
 
   private LimitSpec limit() {
     Algorithm algorithm = Algorithm.valueOf(text());
-    long amount = number();
+    boolean isRate = algorithm != Algorithm.SLOTS && algorithm != Algorithm.PAUSE;
+    long amount = number(algorithm == Algorithm.BUCKET ? 1 : 0, Long.MAX_VALUE);
     long capacity = number();
-    long period = number();
+    long period = number(isRate ? 1 : 0, Bounds.MAX_WAIT);
     Unit unit = Unit.valueOf(text());
     Windows windows = null;
     if (algorithm == Algorithm.FIXED) {
-      int months = numberUpTo(Integer.MAX_VALUE);
+      int months = numberUpTo(MAX_MONTHS);
       String zone = text();
       windows = new Windows(period, months, zone.isEmpty() ? null : ZoneId.of(zone));
     }

@@ -118,9 +118,9 @@ final class BucketMeter extends Meter {
 
   @Override
   void restore(BatchReader in, long now) {
-    used = in.number();
-    progress = in.number();
-    at = Math.min(in.number(), now);
+    used = in.units();
+    progress = in.number(0, spec.period - 1);
+    at = Math.min(in.time(), now);
     taken = in.number();
   }
 

@@ -67,8 +67,8 @@ final class FixedMeter extends Meter {
 
   @Override
   void restore(BatchReader in, long now) {
-    used = in.number();
-    end = Math.min(in.number(), requireNonNull(spec.windows).end(now));
+    used = in.units();
+    end = Math.min(in.time(), requireNonNull(spec.windows).end(now));
   }
 
   @Override

@@ -47,7 +47,7 @@ final class PauseMeter extends Meter {
 
   @Override
   void restore(BatchReader in, long now) {
-    end = in.number();
+    end = in.time();
     paused = true;
   }
 

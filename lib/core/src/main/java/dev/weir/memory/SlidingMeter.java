@@ -125,9 +125,9 @@ final class SlidingMeter extends Meter {
     }
     long time = 0;
     while (size < entries) {
-      time += in.number();
-      long count = in.number();
-      set(size++, Math.min(time, now), count);
+      time = Math.min(now, size == 0 ? in.time() : time + in.duration());
+      long count = in.units();
+      set(size++, time, count);
       used += count;
     }
   }

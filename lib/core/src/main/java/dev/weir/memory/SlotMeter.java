@@ -79,7 +79,7 @@ final class SlotMeter extends Meter {
   @Override
   void restore(BatchReader in, long now) {
     for (long left = in.number(); left > 0; left--) {
-      hold(in.number(), in.number());
+      hold(in.number(), in.time());
     }
   }
 

@@ -47,7 +47,7 @@ public final class StoredKey {
     var in = new BatchReader(ByteBuffer.wrap(bytes), UnaryOperator.identity());
     var key = new StoredKey();
     key.now = in.writtenAt();
-    key.skew = in.number();
+    key.skew = in.duration();
     key.sequence = in.number();
     Meter saved = in.next(key.now).head();
     if (saved != null) {
