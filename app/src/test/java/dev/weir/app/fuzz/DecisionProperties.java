@@ -25,6 +25,7 @@ final class DecisionProperties {
                   limit: {anonymous: 0/s, free: [10/min, 2 concurrent], pro: 9/s burst 20, "user:big": unlimited}
                   max-pause: 30s
                   max-hold: 30s
+                  record: true
                 trial: {on-demand: true, limit: 0/min, shadow: true, max-pause: 30s}
                 login: {host: api.example, path: /login, methods: POST, limit: 1/min fixed, max-pause: 30s}
                 items: {path: "/items/{id}", per: "header:X-Token", limit: {pro: 5/s, default: 0/s}, max-pause: 30s}

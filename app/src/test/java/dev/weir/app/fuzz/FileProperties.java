@@ -3,6 +3,7 @@ package dev.weir.app.fuzz;
 import static dev.weir.app.fuzz.Invariants.require;
 import static dev.weir.app.fuzz.Invariants.same;
 import static dev.weir.app.fuzz.Invariants.unlessRefused;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.weir.app.BadInput;
@@ -18,6 +19,7 @@ import dev.weir.app.replay.Replay;
 import dev.weir.app.replay.Report;
 import dev.weir.app.replay.TextReport;
 import dev.weir.app.replay.logs.ColumnIndex;
+import dev.weir.app.replay.logs.LogFormatString;
 import dev.weir.app.replay.logs.MergedLogs;
 import dev.weir.app.server.Json;
 import dev.weir.app.transfer.ImportFile;
@@ -25,9 +27,7 @@ import dev.weir.app.transfer.ImportOptions;
 import dev.weir.app.transfer.LinkImporter;
 import dev.weir.http.Policy;
 import java.io.ByteArrayInputStream;
-import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneOffset;
@@ -42,17 +42,38 @@ final class FileProperties {
   private static final Replay.Candidate POLICY =
       new Replay.Candidate(
           "policy",
-          Policy.parse("rules: {a: {limit: 1/min}, b: {path: /pdf, limit: 9/month}}", "policy"));
+          Policy.parse(
+              """
+              prices: {"gpt-*": {input: 2.50, output: 10}}
+              rules:
+                a: {limit: 1/min, refund-on: 5xx}
+                b: {path: /pdf, limit: 9/month}
+                c: {path: /ai/**, per: [tenant, model], limit: $1/day, cost: price}
+              """,
+              "policy"));
 
   private FileProperties() {}
 
   static void logs(byte[] input) throws Exception {
+    replay(input, null);
+  }
+
+  /** The first line is a {@code --format}, and the rest is the log. */
+  static void logFormats(String text) throws Exception {
+    String[] parts = text.split("\n", 2);
+    LogFormatString format = unlessRefused(BadInput.class, () -> new LogFormatString(parts[0]));
+    if (format != null) {
+      replay(parts[parts.length - 1].getBytes(UTF_8), format);
+    }
+  }
+
+  private static void replay(byte[] input, LogFormatString format) throws Exception {
     InputFile source = InputFile.of("-", new ByteArrayInputStream(input), null);
     var logs =
         new MergedLogs(
             List.of(source),
             new ColumnIndex(List.of(), Set.of(), true),
-            null,
+            format,
             FileProperties::dates);
     Report report =
         unlessRefused(BadInput.class, () -> Replay.run(logs, POLICY, null, 64 << 20, read -> {}));
@@ -102,16 +123,6 @@ final class FileProperties {
   private static final class Store {
     static final LinkArchive ARCHIVE =
         new LinkArchive(Database.open(TestDatabase.SQLITE.fresh()), LinkSettings.defaults());
-    static final Path FILE = scratchFile();
-
-    private static Path scratchFile() {
-      try {
-        Path file = Files.createTempFile("weir-import", "");
-        file.toFile().deleteOnExit();
-        return file;
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-    }
+    static final Path FILE = Invariants.scratchFile();
   }
 }

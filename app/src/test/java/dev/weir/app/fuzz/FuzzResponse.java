@@ -23,6 +23,13 @@ record FuzzResponse(int status, Map<String, String> headers, String body) {
    * @return null for an input that is not a request, or that would change how it is framed
    */
   static FuzzResponse to(String request, int port) throws IOException {
+    FuzzResponse response = allowingConflict(request, port);
+    require(response == null || response.status != 409, "no request earns a 409", response);
+    return response;
+  }
+
+  /** As {@link #to}, for routes that may answer 409. */
+  static FuzzResponse allowingConflict(String request, int port) throws IOException {
     String[] parts = request.split("\n\n", 2);
     if (parts.length < 2 || parts[0].startsWith("\n") || FRAMING.matcher(parts[0]).find()) {
       return null;
@@ -35,8 +42,7 @@ record FuzzResponse(int status, Map<String, String> headers, String body) {
       require(reply.length == 2, "every request is answered", reply[0]);
       Stream.of(reply[0].split("\r\n")).forEach(line -> fitsAHeader(line));
       int status = Integer.parseInt(reply[0].split(" ")[1]);
-      require(
-          status < 500 && status != 409, "no request earns a 5xx or a 409", reply[0] + reply[1]);
+      require(status < 500, "no request earns a 5xx", reply[0] + reply[1]);
       return new FuzzResponse(
           status, GuardProperties.headers(reply[0].replace("\r", "")), reply[1]);
     }

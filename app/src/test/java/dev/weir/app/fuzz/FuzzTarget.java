@@ -3,7 +3,14 @@ package dev.weir.app.fuzz;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.classic.spi.ThrowableProxyUtil;
+import dev.weir.app.Logged;
+import dev.weir.app.identity.LookupProperties;
 import dev.weir.app.links.model.LinkProperties;
+import dev.weir.app.persistence.SavedUsageProperties;
+import dev.weir.app.usage.UsageCodecProperties;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -28,7 +35,18 @@ enum FuzzTarget {
   MCP(ServerProperties::mcp),
   JWT(TokenProperties::jwt),
   DECISIONS(DecisionProperties::decisions),
-  HOOKS(DecisionProperties::hooks);
+  HOOKS(DecisionProperties::hooks),
+  FORMATS(text(FileProperties::logFormats)),
+  LOOKUPS(LookupProperties::answers),
+  ADMIN(AdminProperties::admin),
+  WORKSPACES(AdminProperties::workspaces),
+  HTTP1(RequestProperties::http1),
+  HTTP2(RequestProperties::http2),
+  REPLIES1(ResponseProperties::http1),
+  REPLIES2(ResponseProperties::http2),
+  SAVED(SavedUsageProperties::damagedFile),
+  ROWS(RowProperties::rows),
+  JOURNAL(UsageCodecProperties::additions);
 
   interface Property<T> {
     void check(T input) throws Exception;
@@ -42,7 +60,18 @@ enum FuzzTarget {
   }
 
   void check(byte[] input) throws Exception {
-    property.check(input);
+    try (var log = new Logged("dev.weir")) {
+      property.check(input);
+      for (ILoggingEvent event : log.events) {
+        // A server's own threads do not throw to the fuzzer.
+        if (event.getLevel().equals(Level.ERROR) && event.getThrowableProxy() != null) {
+          throw new AssertionError(
+              event.getFormattedMessage()
+                  + " "
+                  + ThrowableProxyUtil.asString(event.getThrowableProxy()));
+        }
+      }
+    }
   }
 
   /**

@@ -8,6 +8,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.FakeClock;
 import dev.weir.Weir;
+import dev.weir.app.BadInput;
+import dev.weir.app.gateway.RouteLoader;
 import dev.weir.app.server.Json;
 import dev.weir.http.Guard;
 import dev.weir.http.Policy;
@@ -15,6 +17,7 @@ import dev.weir.http.PolicyException;
 import dev.weir.http.Request;
 import dev.weir.http.Verdict;
 import dev.weir.http.internal.net.Network;
+import dev.weir.http.internal.route.RouteConfig;
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import java.net.URI;
@@ -54,6 +57,7 @@ final class GuardProperties {
     if (policy == null) {
       return;
     }
+    checkRoutes(policy);
     var clock = new FakeClock();
     try (Weir weir = Weir.builder().clock(clock).build();
         Guard guard = Guard.of(weir, policy)) {
@@ -67,6 +71,25 @@ final class GuardProperties {
       }
       guard.setPolicy(Policy.parse(policy.text(), "its own text"));
       same(guard.policy().rules().size(), policy.rules().size(), "a policy's text reads back");
+    }
+  }
+
+  /** No file is read and no connection is made. */
+  private static void checkRoutes(Policy policy) throws Exception {
+    if (policy.routes().all().stream().allMatch(route -> route.ca.isEmpty())) {
+      unlessRefused(
+          BadInput.class,
+          () -> {
+            RouteLoader.check(policy, reference -> "secret");
+            return policy;
+          });
+    }
+    RouteConfig route =
+        policy.routes().choose(Request.of("GET", "/ai/v1?q", PROXY, Map.of())).route();
+    if (route != null) {
+      require(!route.onDemand, "no request matches a route that is on demand", route.name);
+      require(
+          route.strip.removeFrom("/ai/v1?q").startsWith("/"), "strip leaves a path", route.name);
     }
   }
 

@@ -1,5 +1,9 @@
 package dev.weir.app.fuzz;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
@@ -22,6 +26,16 @@ public final class Invariants {
   public static void same(Object one, Object other, String invariant) {
     if (!Objects.equals(one, other)) {
       throw new AssertionError("Broken: " + invariant + ". Seen: " + one + " and " + other);
+    }
+  }
+
+  public static Path scratchFile() {
+    try {
+      Path file = Files.createTempFile("weir-fuzz", "");
+      file.toFile().deleteOnExit();
+      return file;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 

@@ -12,6 +12,7 @@ import dev.weir.Limit;
 import dev.weir.Weir;
 import dev.weir.app.BadInput;
 import dev.weir.app.database.DatabaseLocation;
+import dev.weir.app.gateway.ForwardProxy;
 import dev.weir.client.Pushback;
 import dev.weir.http.internal.config.Durations;
 import dev.weir.redis.RedisWeir;
@@ -113,6 +114,9 @@ final class LimitProperties {
       String uri = "postgresql://weir:" + PASSWORD + text;
       DatabaseLocation shown = unlessRefused(BadInput.class, () -> DatabaseLocation.postgres(uri));
       require(!String.valueOf(shown).contains(PASSWORD), "a password is never shown", shown);
+      String url = "http://weir:" + PASSWORD + "@" + text;
+      ForwardProxy proxy = unlessRefused(BadInput.class, () -> ForwardProxy.parse(url, "--flag"));
+      require(!String.valueOf(proxy).contains(PASSWORD), "a password is never shown", proxy);
     }
   }
 

@@ -39,8 +39,8 @@ final class TokenProperties {
   private static final String POLICY =
       """
       plans: [free, pro]
-      callers: {jwt: {jwks: "%s", issuer: id, audience: api, tenant: org, plan: billing.plan}}
-      rules: {a: {limit: unlimited}}
+      callers: {jwt: {jwks: "%s", issuer: id, audience: api, tenant: org, plan: billing.plan, limits: limits}}
+      rules: {a: {limit: unlimited}, b: {on-demand: true, limit: 1/s}}
       """;
   private static final Instant NOW = Instant.ofEpochSecond(1_800_000_000);
   private static final KeyPair KEYS = newKeys();
@@ -91,7 +91,10 @@ final class TokenProperties {
   private static Caller caller(String token) {
     var request = Request.of("GET", "/", "192.0.2.1", Map.of("Authorization", "Bearer " + token));
     Verdict verdict = guard.check(request).join();
-    require(verdict.allowed(), "a bad token is counted by address, not refused", token);
+    require(
+        verdict.allowed() || verdict.caller().verified(),
+        "a bad token is counted by address, not refused",
+        token);
     verdict.caller().writeHeaders((name, value) -> fitsAHeader(value));
     return verdict.caller();
   }

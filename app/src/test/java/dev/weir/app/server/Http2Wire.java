@@ -102,6 +102,10 @@ public final class Http2Wire implements AutoCloseable {
     return wire.settings(settings);
   }
 
+  public Socket socket() {
+    return socket;
+  }
+
   /** Opens a stream with the usual pseudo-headers, and then these names and values. */
   public Http2Wire request(int id, String methodAndPath, boolean end, String... fields)
       throws IOException {
