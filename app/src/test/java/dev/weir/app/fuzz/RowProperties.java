@@ -46,13 +46,14 @@ final class RowProperties {
 
   /** The store starts a row afresh only if decoding throws. Any later failure fails its batch. */
   private static void useUnlessDamaged(byte[] row) {
-    StoredKey key;
-    try {
-      key = StoredKey.decode(row);
-    } catch (RuntimeException damaged) {
-      return;
-    }
+    byte[] stored = row;
     for (Op.Verb verb : List.of(Op.Verb.TAKE, Op.Verb.FORCE, Op.Verb.RELEASE, Op.Verb.PEEK)) {
+      StoredKey key;
+      try {
+        key = StoredKey.decode(stored);
+      } catch (RuntimeException damaged) {
+        return;
+      }
       for (StoreReply.Key state : apply(verb, key, NOW + SECOND / 10).keys()) {
         require(
             state.readings().stream()
@@ -66,7 +67,7 @@ final class RowProperties {
           expires >= NOW && expires < Long.MAX_VALUE / 2,
           "PostgreSQL can store the row's expiry",
           expires);
-      key = StoredKey.decode(key.encode());
+      stored = key.encode();
     }
   }
 
