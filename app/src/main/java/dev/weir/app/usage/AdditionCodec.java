@@ -3,6 +3,7 @@ package dev.weir.app.usage;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.groupingBy;
 
+import dev.weir.app.usage.RecordId.Group;
 import dev.weir.app.usage.UsageBatch.Addition;
 import dev.weir.internal.Unit;
 import io.netty.buffer.ByteBuf;
@@ -23,19 +24,12 @@ import java.util.List;
 final class AdditionCodec {
   private static final int TYPICAL_BYTES = 40;
 
-  private record Header(long day, String rule, String model, Unit unit) {
-    static Header of(Addition addition) {
-      RecordId id = addition.id();
-      return new Header(id.day(), id.rule(), id.model(), id.unit());
-    }
-  }
-
   private AdditionCodec() {}
 
   static byte[] encode(List<Addition> additions) {
     ByteBuf out = Unpooled.buffer(TYPICAL_BYTES * additions.size());
     additions.stream()
-        .collect(groupingBy(Header::of))
+        .collect(groupingBy(addition -> addition.id().group()))
         .forEach((header, group) -> writeGroup(out, header, group));
     return ByteBufUtil.getBytes(out);
   }
@@ -47,9 +41,9 @@ final class AdditionCodec {
     try {
       while (in.isReadable()) {
         var header =
-            new Header(readNumber(in), readText(in), readText(in), Unit.valueOf(readText(in)));
+            new Group(readNumber(in), readText(in), readText(in), Unit.valueOf(readText(in)));
         for (long left = readNumber(in); left > 0; left--) {
-          var id = new RecordId(header.day, readText(in), header.rule, header.model, header.unit);
+          var id = header.idOf(readText(in));
           additions.add(new Addition(id, readNumber(in), readNumber(in), readNumber(in)));
         }
       }
@@ -59,11 +53,11 @@ final class AdditionCodec {
     return additions;
   }
 
-  private static void writeGroup(ByteBuf out, Header header, List<Addition> group) {
-    writeNumber(out, header.day);
-    writeText(out, header.rule);
-    writeText(out, header.model);
-    writeText(out, header.unit.name());
+  private static void writeGroup(ByteBuf out, Group header, List<Addition> group) {
+    writeNumber(out, header.day());
+    writeText(out, header.rule());
+    writeText(out, header.model());
+    writeText(out, header.unit().name());
     writeNumber(out, group.size());
     for (Addition each : group) {
       writeText(out, each.id().key());

@@ -29,6 +29,21 @@ record RecordId(long day, String key, String rule, String model, Unit unit) {
    */
   private static final Pattern ADDRESS = Pattern.compile("(\\\\.)|(^|\\|)ip:[^|]*");
 
+  /** What the rows of different counter keys can have in common. */
+  record Group(long day, String rule, String model, Unit unit) {
+    boolean contains(RecordId id) {
+      return day == id.day && unit == id.unit && rule.equals(id.rule) && model.equals(id.model);
+    }
+
+    RecordId idOf(String key) {
+      return new RecordId(day, key, rule, model, unit);
+    }
+  }
+
+  Group group() {
+    return new Group(day, rule, model, unit);
+  }
+
   /** A counter key as it is recorded: without addresses, and hashed if it is very long. */
   static String keyOf(String counterKey) {
     if (counterKey.indexOf('|') < 0) {

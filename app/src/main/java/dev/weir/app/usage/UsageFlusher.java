@@ -22,7 +22,7 @@ final class UsageFlusher {
   private static final Logger LOG = LoggerFactory.getLogger(UsageFlusher.class);
 
   /** Small enough that other work which waits for SQLite's one writer is not held up. */
-  private static final int BATCH_SIZE = 10_000;
+  private static final int BATCH_SIZE = 50_000;
 
   private final Database database;
   private final UsageBuffer buffer;

@@ -28,7 +28,7 @@ final class UsageJournal {
   static final Duration MAX_AGE = Duration.ofMinutes(1);
 
   /** Stored rows depend on this number. */
-  private static final int SHARDS = 32;
+  static final int SHARDS = 32;
 
   /** Bounds the memory and the time of one compaction, however long the backlog is. */
   static final int MAX_ENTRIES = 500;
@@ -103,7 +103,7 @@ final class UsageJournal {
     return entries.size() == MAX_ENTRIES;
   }
 
-  private static int shardOf(String key) {
+  static int shardOf(String key) {
     return Math.floorMod(key.hashCode(), SHARDS);
   }
 }

@@ -13,6 +13,7 @@ import dev.weir.app.usage.UsageBatch.Addition;
 import dev.weir.app.usage.UsageBatch.Settlement;
 import dev.weir.internal.Unit;
 import dev.weir.testing.Eventually;
+import dev.weir.testing.Race;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,9 +21,14 @@ import java.time.Duration;
 import java.time.YearMonth;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -151,6 +157,42 @@ class UsageKeptTest {
     assertThat(buffer.lost()).isEqualTo(2);
     assertThat(buffer.drainRows().stream().mapToLong(Addition::requests).sum())
         .isEqualTo(UsageBuffer.MAX_ROWS + 1);
+  }
+
+  @Test
+  void racingAdditionsAndDrainsLoseNothingEvenIfCounterKeysCollide() throws Exception {
+    var buffer = new UsageBuffer();
+    // "Aa" and "BB" have one hash, and so have all 512 strings of nine of them.
+    List<String> keys =
+        IntStream.range(512, 1024)
+            .mapToObj(Integer::toBinaryString)
+            .flatMap(bits -> Stream.of(bits, bits.replace("0", "Aa").replace("1", "BB")))
+            .toList();
+    Map<RecordId, Addition> sent = new ConcurrentHashMap<>();
+    Map<RecordId, Addition> drained = new HashMap<>();
+    Runnable drain =
+        () -> buffer.drainRows().forEach(row -> drained.merge(row.id(), row, Addition::plus));
+
+    Race.of(
+        4,
+        thread -> {
+          var random = new Random(thread);
+          for (int i = 1; i <= 20_000; i++) {
+            String key = keys.get(random.nextInt(keys.size()));
+            var id = new RecordId(random.nextInt(2), key, "pages", "m" + i % 2, Unit.PLAIN);
+            var request = new Addition(id, i % 2, 1 - i % 2, random.nextInt(100));
+            sent.merge(id, request, Addition::plus);
+            buffer.add(request);
+            if (thread == 0 && i % 5_000 == 0) {
+              drain.run();
+            }
+          }
+          return true;
+        });
+    drain.run();
+
+    assertThat(drained).isEqualTo(sent);
+    assertThat(buffer.lost()).isZero();
   }
 
   private static Addition request(String key) {
