@@ -27,11 +27,17 @@ final class UsageJournal {
 
   static final Duration MAX_AGE = Duration.ofMinutes(1);
 
-  /** Stored rows depend on this number. */
-  static final int SHARDS = 32;
+  /**
+   * Stored entries depend on this number. It is small because a shard's rows lie on nearly every
+   * page of their day, so that each shard writes all those pages again.
+   */
+  static final int SHARDS = 8;
 
-  /** Bounds the memory and the time of one compaction, however long the backlog is. */
+  // A compaction stops at either bound, so that it never holds SQLite's one writer for long.
   static final int MAX_ENTRIES = 500;
+  static final int MAX_ROWS = 30_000;
+
+  private static final int ENTRIES_PER_READ = 10;
 
   private record Entry(long shard, Instant writtenAt) {}
 
@@ -86,21 +92,29 @@ final class UsageJournal {
   /** Moves a shard's oldest entries into the records, and returns whether there may be more. */
   private static boolean compact(Sql sql, long shard) {
     sql.lock("usage journal " + shard);
-    List<byte[]> entries =
-        sql.list(
-            "DELETE FROM usage_journal WHERE seq IN"
-                + " (SELECT seq FROM usage_journal WHERE shard = ? ORDER BY seq LIMIT ?)"
-                + " RETURNING additions",
-            row -> row.bytes("additions"),
-            shard,
-            MAX_ENTRIES);
     Map<RecordId, Addition> sums = new HashMap<>();
-    for (byte[] entry : entries) {
-      AdditionCodec.decode(entry)
-          .forEach(addition -> sums.merge(addition.id(), addition, Addition::plus));
+    boolean more = true;
+    for (int read = 0; more && read < MAX_ENTRIES && sums.size() < MAX_ROWS; ) {
+      List<byte[]> entries = takeOldest(sql, shard);
+      for (byte[] entry : entries) {
+        AdditionCodec.decode(entry)
+            .forEach(addition -> sums.merge(addition.id(), addition, Addition::plus));
+      }
+      read += entries.size();
+      more = entries.size() == ENTRIES_PER_READ;
     }
     UsageTable.addRows(sql, sums.values());
-    return entries.size() == MAX_ENTRIES;
+    return more;
+  }
+
+  private static List<byte[]> takeOldest(Sql sql, long shard) {
+    return sql.list(
+        "DELETE FROM usage_journal WHERE seq IN"
+            + " (SELECT seq FROM usage_journal WHERE shard = ? ORDER BY seq LIMIT ?)"
+            + " RETURNING additions",
+        row -> row.bytes("additions"),
+        shard,
+        ENTRIES_PER_READ);
   }
 
   static int shardOf(String key) {

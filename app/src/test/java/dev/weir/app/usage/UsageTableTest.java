@@ -161,7 +161,12 @@ class UsageTableTest {
     UsageJournal.compactOldest(database, NOW.plusSeconds(59));
     assertThat(all(query(null, "key"), 500)).isEmpty();
     UsageJournal.compactOldest(database, NOW.plus(UsageJournal.MAX_AGE));
-    assertThat(all(query(null, "key"), 500)).hasSizeBetween(1, 20);
+    assertThat(
+            all(query(null, "key"), 500).stream()
+                .map(Row::key)
+                .map(UsageJournal::shardOf)
+                .distinct())
+        .hasSize(1);
     await(UsageJournal.compactFor(database, "é77"));
     assertThat(all(query("é77", "model"), 500))
         .containsExactly(new Row("api", "é77", null, "m", 1, 0, 2, "plain"));
@@ -218,6 +223,24 @@ class UsageTableTest {
     assertThat(all(query("ann", "rule"), 1).get(0).units()).isEqualTo(UsageJournal.MAX_ENTRIES);
     await(UsageJournal.compactFor(database, "ann"));
     assertThat(all(query("ann", "rule"), 1).get(0).units()).isEqualTo(entries);
+  }
+
+  @Test
+  void aCompactionOfManyCustomersStopsSoThatOtherWritesHaveTheirTurn() {
+    database = Database.open(TestDatabase.SQLITE.fresh());
+    List<Addition> rows =
+        IntStream.range(0, 2 * UsageJournal.MAX_ROWS)
+            .mapToObj(i -> used(0, "ann", "m" + i, 1))
+            .toList();
+    int size = UsageJournal.MAX_ROWS / 10;
+    for (int i = 0; i < 20; i++) {
+      write(new UsageBatch("node", i + 1, rows.subList(i * size, (i + 1) * size), List.of()), NOW);
+    }
+
+    UsageJournal.compactOldest(database, NOW.plus(UsageJournal.MAX_AGE));
+    assertThat(all(query("ann", "rule"), 1).get(0).units()).isEqualTo(UsageJournal.MAX_ROWS);
+    await(UsageJournal.compactFor(database, "ann"));
+    assertThat(all(query("ann", "rule"), 1).get(0).units()).isEqualTo(rows.size());
   }
 
   @Test
