@@ -16,6 +16,12 @@ final class KeepingBenchmark {
   /** Five rounds then last two minutes, in which the usage journal is compacted twice. */
   private static final int TURNS_PER_ROUND = 16;
 
+  /**
+   * They last over a minute, and so include the first compaction. That one inserts each customer's
+   * row, which a server does only once a day.
+   */
+  private static final int WARM_UPS = 3;
+
   private KeepingBenchmark() {}
 
   static void compare() throws Exception {
@@ -35,11 +41,15 @@ final class KeepingBenchmark {
     String work =
         "Gateway with a monthly quota for " + ResultTable.number(customers) + " customers, ";
     String request = REQUEST.formatted(customers);
-    Comparison.inShortTurns(TURNS_PER_ROUND)
-        .add(BOTH, Wrk.scripted(testbed, gateways.both, request))
-        .add(KEPT, Wrk.scripted(testbed, gateways.kept, request))
-        .add(NEITHER, Wrk.scripted(testbed, gateways.neither, request))
-        .warmUp()
+    Comparison comparison =
+        Comparison.inShortTurns(TURNS_PER_ROUND)
+            .add(BOTH, Wrk.scripted(testbed, gateways.both, request))
+            .add(KEPT, Wrk.scripted(testbed, gateways.kept, request))
+            .add(NEITHER, Wrk.scripted(testbed, gateways.neither, request));
+    for (int i = 0; i < WARM_UPS; i++) {
+      comparison.warmUp();
+    }
+    comparison
         .run()
         .printCpuTime(work + KEPT, KEPT, NEITHER)
         .printCpuTime(work + BOTH, BOTH, NEITHER);
