@@ -147,3 +147,43 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, instance: a}
             exp_annotations: {summary: "a is refusing new clients. Raise --max-connections, or add a node."}
+  - interval: 1m
+    input_series:
+      - {series: 'weir_usage_lost_total{instance="a"}', values: 0x27 40x3}
+      - {series: 'weir_usage_lost_total{instance="b"}', values: 0x5 40x25}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: WeirUsageLost
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a}
+            exp_annotations: {summary: "a could not write some usage records. Invoices made from them will be too low."}
+  - interval: 1m
+    input_series:
+      - {series: 'weir_access_log_lost_total{instance="a"}', values: 0x27 40x3}
+      - {series: 'weir_access_log_lost_total{instance="b"}', values: 0x5 40x25}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: WeirAccessLogLost
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations: {summary: "a dropped lines of its access log."}
+  - interval: 1m
+    input_series:
+      - {series: 'weir_buffer_refused_total{instance="a"}', values: 0x27 40x3}
+      - {series: 'weir_buffer_refused_total{instance="b"}', values: 0x5 40x25}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: WeirOutOfBufferMemory
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations: {summary: "a is refusing requests for lack of memory. Raise --buffer-memory, or add a node."}
+  - interval: 1m
+    input_series:
+      - {series: 'weir_policy_unknown_plans_total{instance="a"}', values: 0x27 40x3}
+      - {series: 'weir_policy_unknown_plans_total{instance="b"}', values: 0x5 40x25}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: WeirUnknownPlan
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations: {summary: "a has callers on a plan that its policy lacks. They get the default plan."}

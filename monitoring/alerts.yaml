@@ -102,3 +102,27 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} could not deliver to its alert webhook."
+
+      - alert: WeirUsageLost
+        expr: increase(weir_usage_lost_total[15m]) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} could not write some usage records. Invoices made from them will be too low."
+
+      - alert: WeirAccessLogLost
+        expr: increase(weir_access_log_lost_total[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} dropped lines of its access log."
+
+      - alert: WeirOutOfBufferMemory
+        expr: rate(weir_buffer_refused_total[5m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} is refusing requests for lack of memory. Raise --buffer-memory, or add a node."
+
+      - alert: WeirUnknownPlan
+        expr: increase(weir_policy_unknown_plans_total[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has callers on a plan that its policy lacks. They get the default plan."

@@ -32,7 +32,7 @@ class MonitoringTest {
   private static String ofLinks;
 
   @BeforeAll
-  static void scrape() throws IOException {
+  static void scrape(@TempDir Path folder) throws IOException {
     try (var api = new FakeApi();
         Served weir =
             Served.with()
@@ -50,7 +50,9 @@ class MonitoringTest {
       ModelCalls.spend(weir.guard(), Identity.NONE, "llama", ModelCalls.used(9, 4));
       ofGateway = weir.admin("GET", "/metrics").send().body();
     }
-    try (Served weir = Served.start("--port", Ports.free())) { // Port 0 keeps no usage.
+    // Port 0 keeps no usage.
+    try (Served weir =
+        Served.start("--port", Ports.free(), "--access-log", folder.resolve("log"))) {
       weir.post("/api/links").json("{\"destination_url\": \"https://example.com/\"}").send();
       ofLinks = weir.admin("GET", "/metrics").send().body();
     }
@@ -117,10 +119,11 @@ class MonitoringTest {
   }
 
   @Test
-  void aLossThatRaisesAnAlertShowsOnTheDashboard() throws IOException {
+  void everyLossRaisesAnAlertAndShowsOnTheDashboard() throws IOException {
     Pattern loss = Pattern.compile("weir_\\w+_(?:lost|abandoned|evictions)_total");
-    assertThat(found(loss, read("alerts.yaml")))
+    assertThat(found(loss, ofGateway + ofLinks))
         .isNotEmpty()
+        .isSubsetOf(found(METRIC, read("alerts.yaml")))
         .isSubsetOf(found(METRIC, read("dashboard.json")));
   }
 
