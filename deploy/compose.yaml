@@ -1,4 +1,4 @@
-# Three nodes of the link service behind one address. docs/guides/install.md says how to start them.
+# Three nodes behind one address: the link service, or a gateway. docs/guides/install.md says how to start them.
 name: weir
 
 x-node: &node
@@ -14,8 +14,13 @@ x-node: &node
     WEIR_DATABASE: postgresql://weir:${POSTGRES_PASSWORD:?set it in deploy/.env}@postgres/weir
     WEIR_ADMIN_TOKEN: ${WEIR_ADMIN_TOKEN:?set it in deploy/.env}
     WEIR_LOG_KEY: ${WEIR_LOG_KEY:?set it in deploy/.env}
-  # The folder is mounted, since a mounted file goes stale when an editor replaces it.
-  volumes: ["./config:/etc/weir:ro"]
+  # Further settings, such as WEIR_UPSTREAM, and the secrets that the policy's routes name.
+  env_file: [{path: weir.env, required: false}]
+  volumes:
+    # The folder is mounted, since a mounted file goes stale when an editor replaces it.
+    - ./config:/etc/weir:ro
+    # A node that stops while PostgreSQL is down leaves its usage records here for the next start.
+    - data:/var/lib/weir
   depends_on:
     redis: {condition: service_healthy}
     postgres: {condition: service_healthy}
@@ -62,5 +67,6 @@ networks:
       config: [{subnet: 172.29.80.0/24, ip_range: 172.29.80.128/25}]
 
 volumes:
+  data:
   redis:
   postgres:
