@@ -152,20 +152,20 @@ public final class Console {
   }
 
   private void traffic(Stream stream) {
-    JsonFields query = AdminRequests.query(stream, "minutes", "scope");
+    JsonFields query = AdminRequests.query(stream, "minutes", "nodes");
     int max = TrafficRecorder.MAX_MINUTES;
     send(stream, figures.traffic(AdminRequests.size(query, "minutes", max, max), allNodes(stream)));
   }
 
   private static boolean allNodes(Stream stream) {
-    String scope = "node";
+    String nodes = "self";
     for (var parameter : stream.request().query()) {
-      scope = parameter.getKey().equals("scope") ? parameter.getValue() : scope;
+      nodes = parameter.getKey().equals("nodes") ? parameter.getValue() : nodes;
     }
-    if (!scope.equals("all") && !scope.equals("node")) {
-      throw JsonFields.invalid("scope", "scope must be all or node.");
+    if (!nodes.equals("all") && !nodes.equals("self")) {
+      throw JsonFields.invalid("nodes", "nodes must be all or self.");
     }
-    return scope.equals("all");
+    return nodes.equals("all");
   }
 
   private NodeDetails details() {

@@ -29,7 +29,7 @@ record SpendReport(
     Coverage coverage) {
   private static final int MAX_NAMED_ROWS = 20;
   static final Comparator<Spend> LARGEST_FIRST =
-      Comparator.comparingLong(Spend::money)
+      Comparator.comparingLong(Spend::microdollars)
           .thenComparingLong(spend -> spend.inputTokens() + spend.outputTokens())
           .reversed();
 

@@ -203,7 +203,7 @@ public final class Links implements AutoCloseable {
   }
 
   /** As {@link #stats}, added up over the links that {@link #list} finds. A null tag means all. */
-  public CompletableFuture<ClickStats> sumStats(
+  public CompletableFuture<ClickStats> totalStats(
       LinkCaller caller,
       @Nullable String tag,
       @Nullable String from,

@@ -141,7 +141,7 @@ public final class AdminBansApi {
   private static Rejection notBanned() {
     return new Rejection(
         404,
-        "ban_not_found",
+        "not_found",
         "This caller is not banned under this rule. The ban may have ended, or been lifted.");
   }
 }

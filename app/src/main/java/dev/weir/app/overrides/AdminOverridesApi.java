@@ -121,9 +121,7 @@ public final class AdminOverridesApi {
         ended -> {
           if (!ended) {
             throw new Rejection(
-                404,
-                "override_not_found",
-                "No override has this id. It may have ended, or been replaced.");
+                404, "not_found", "No override has this id. It may have ended, or been replaced.");
           }
           stream.send(204);
         });

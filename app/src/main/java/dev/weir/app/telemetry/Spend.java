@@ -7,9 +7,8 @@ import dev.weir.http.internal.metering.TokenUsage;
  * What some calls to models came to. The admin API returns it as it is.
  *
  * @param estimatedCalls those that were charged an estimate, because the upstream did not say
- * @param unpricedCalls those whose model has no price, which add nothing to {@code money}
+ * @param unpricedCalls those whose model has no price, which add nothing to {@code microdollars}
  * @param inputTokens the whole input, cached parts included
- * @param money in millionths of a dollar
  */
 public record Spend(
     long calls,
@@ -19,7 +18,7 @@ public record Spend(
     long cachedInputTokens,
     long cacheWriteTokens,
     long outputTokens,
-    long money) {
+    long microdollars) {
   public static final Spend NONE = new Spend(0, 0, 0, 0, 0, 0, 0, 0);
 
   static Spend of(CallBill bill) {
@@ -44,7 +43,7 @@ public record Spend(
         sum(cachedInputTokens, other.cachedInputTokens),
         sum(cacheWriteTokens, other.cacheWriteTokens),
         sum(outputTokens, other.outputTokens),
-        sum(money, other.money));
+        sum(microdollars, other.microdollars));
   }
 
   /** An upstream can state any usage, so a sum stops growing before it could overflow. */

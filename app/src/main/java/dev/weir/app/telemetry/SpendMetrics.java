@@ -37,7 +37,10 @@ final class SpendMetrics {
     tokens(labels, "cached_input", Spend::cachedInputTokens);
     tokens(labels, "cache_write", Spend::cacheWriteTokens);
     tokens(labels, "output", Spend::outputTokens);
-    counter(labels, "weir.spend.dollars", spend -> Money.dollars(spend.money()).doubleValue())
+    counter(
+            labels,
+            "weir.spend.dollars",
+            spend -> Money.dollars(spend.microdollars()).doubleValue())
         .description("What metered calls cost at the policy's prices")
         .register(registry);
     counter(labels, "weir.metered.calls", Spend::calls)

@@ -123,6 +123,6 @@ final class RowSums {
 
   private int slotOf(int hash, int probe) {
     int mask = slots.length - 1;
-    return ((hash * GOLDEN_RATIO >>> Integer.numberOfLeadingZeros(mask)) + probe) & mask;
+    return (((hash * GOLDEN_RATIO) >>> Integer.numberOfLeadingZeros(mask)) + probe) & mask;
   }
 }

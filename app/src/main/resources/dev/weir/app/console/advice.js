@@ -20,7 +20,7 @@ const urgency = (limit) => Object.keys(VERDICTS).indexOf(limit.verdict);
 export const worstVerdict = (rule) => Object.values(VERDICTS)[Math.min(...(rule?.limits ?? []).map(urgency))];
 
 export async function show() {
-  const advice = await call("GET", "advice?scope=all");
+  const advice = await call("GET", "advice?nodes=all");
   const limits = advice.rules.flatMap(({ rule, since, limits }) => limits.map((limit) => ({ rule, since, ...limit })));
   limits.sort((a, b) => urgency(a) - urgency(b));
   refill($("advice-coverage"), advice.coverage, coverageText);

@@ -20,7 +20,7 @@ paths:
       operationId: getTraffic
       summary: The latest traffic
       parameters:
-        - $ref: "#/components/parameters/scope"
+        - $ref: "#/components/parameters/nodes"
         - $ref: "#/components/parameters/minutes"
       responses:
         "200":
@@ -32,7 +32,7 @@ paths:
       operationId: getSpend
       summary: The tokens and money of metered calls
       parameters:
-        - $ref: "#/components/parameters/scope"
+        - $ref: "#/components/parameters/nodes"
       responses:
         "200":
           description: OK
@@ -43,7 +43,7 @@ paths:
       operationId: getAdvice
       summary: How the limits fit the traffic
       parameters:
-        - $ref: "#/components/parameters/scope"
+        - $ref: "#/components/parameters/nodes"
       responses:
         "200":
           description: OK
@@ -248,7 +248,7 @@ components:
     adminToken: {type: http, scheme: bearer}
   parameters:
     id: {name: id, in: path, required: true, schema: {type: string}}
-    scope: {name: scope, in: query, description: "Whose figures: this node's, or those of all nodes on its database.", schema: {type: string, enum: [node, all], default: node}}
+    nodes: {name: nodes, in: query, description: "Whose figures: this node's, or those of all nodes on its database.", schema: {type: string, enum: [self, all], default: self}}
     minutes: {name: minutes, in: query, schema: {type: integer, minimum: 1, maximum: 15, default: 15}}
     q: {name: q, in: query, description: "Text to search for. The link that it names by id, slug or short URL comes first, and then the links of the owner that it names.", schema: {type: string}}
     tag: {name: tag, in: query, schema: {type: string}}

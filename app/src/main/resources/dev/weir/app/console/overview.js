@@ -28,7 +28,7 @@ let advised = { scope: null, at: 0, report: null };
 export async function show(status, nodes) {
   const scope = $("scope").value;
   const [traffic, advice, spend] = await Promise.all([
-    call("GET", `traffic?scope=${scope}&minutes=${$("minutes").value}`), readAdvice(scope, nodes), call("GET", `spend?scope=${scope}`)]);
+    call("GET", `traffic?nodes=${scope}&minutes=${$("minutes").value}`), readAdvice(scope, nodes), call("GET", `spend?scope=${scope}`)]);
   $("scope").hidden = !status.database.shared;
   refill($("traffic-coverage"), traffic.coverage, coverageText);
   refill($("health"), status, health);
@@ -48,7 +48,7 @@ export async function show(status, nodes) {
 /** Other nodes' advice is costly to add up, and they report it only twice a minute. */
 async function readAdvice(scope, nodes) {
   if (nodes.length < 2 || advised.scope !== scope || performance.now() - advised.at > SHARED_ADVICE_MILLIS) {
-    advised = { scope, at: performance.now(), report: await call("GET", `advice?scope=${scope}`) };
+    advised = { scope, at: performance.now(), report: await call("GET", `advice?nodes=${scope}`) };
   }
   return advised.report;
 }

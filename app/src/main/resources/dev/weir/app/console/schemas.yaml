@@ -171,7 +171,7 @@ SpendReport:
 
 Spend:
   type: object
-  required: [calls, estimated_calls, unpriced_calls, input_tokens, cached_input_tokens, cache_write_tokens, output_tokens, money]
+  required: [calls, estimated_calls, unpriced_calls, input_tokens, cached_input_tokens, cache_write_tokens, output_tokens, microdollars]
   properties:
     name: {type: string, description: "The tenant, plan or model, or (none). The total has no name."}
     calls: {type: integer}
@@ -181,7 +181,7 @@ Spend:
     cached_input_tokens: {type: integer}
     cache_write_tokens: {type: integer}
     output_tokens: {type: integer}
-    money: {type: integer, description: "Millionths of a dollar."}
+    microdollars: {type: integer, description: "Millionths of a dollar."}
     models: {type: array, items: {$ref: "#/components/schemas/Spend"}, description: "A tenant's or a plan's spend, by model."}
 
 Advice:

@@ -24,7 +24,7 @@ export function showSpend(report) {
     headings.length === 1 ? [[row, row.name]] : row.models.map((model) => [model, row.name, model.name]));
   $("spend-card").hidden = total.calls === 0;
   refill($("spend-total"), [since, total], () => {
-    const price = total.unpriced_calls === total.calls ? "" : `${dollars(total.money)} for `;
+    const price = total.unpriced_calls === total.calls ? "" : `${dollars(total.microdollars)} for `;
     return `${price}${counted(total.input_tokens + total.output_tokens, "token")} in ${counted(total.calls, "call")} since ${moment(since)}`;
   });
   refill($("spend"), [headings, rows], () =>
@@ -36,7 +36,7 @@ export function showSpend(report) {
 }
 
 /** A model with no price must not read as free. */
-function cost({ calls, unpriced_calls, money }) {
+function cost({ calls, unpriced_calls, microdollars }) {
   if (unpriced_calls === calls) return "No price";
-  return element("div", {}, dollars(money), unpriced_calls > 0 ? quiet(`and ${counted(unpriced_calls, "call")} with no price`) : "");
+  return element("div", {}, dollars(microdollars), unpriced_calls > 0 ? quiet(`and ${counted(unpriced_calls, "call")} with no price`) : "");
 }

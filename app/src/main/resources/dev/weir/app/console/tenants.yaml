@@ -10,7 +10,7 @@ paths:
       responses:
         "200":
           description: OK
-          content: {application/json: {schema: {$ref: "#/components/schemas/Tenants"}}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/TenantPage"}}}
         default: {$ref: "#/components/responses/Problem"}
   /admin/tenants/{name}:
     get:
@@ -47,7 +47,7 @@ components:
         name: {type: string}
         plan: {type: [string, "null"], description: "Null for the default plan."}
         keys: {type: integer, description: "How many of its API keys are not revoked."}
-    Tenants:
+    TenantPage:
       type: object
       required: [tenants, next_cursor]
       properties:

@@ -14,11 +14,11 @@ paths:
       responses:
         "200":
           description: OK
-          content: {application/json: {schema: {$ref: "#/components/schemas/UsageRows"}}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/UsagePage"}}}
         default: {$ref: "#/components/responses/Problem"}
 components:
   schemas:
-    UsageRows:
+    UsagePage:
       type: object
       required: [rows, next_cursor]
       properties:

@@ -9,8 +9,11 @@ import dev.weir.app.cli.Run;
 import dev.weir.app.cli.Served;
 import dev.weir.app.gateway.FakeApi;
 import dev.weir.app.server.Json;
+import dev.weir.app.telemetry.ModelCalls;
 import dev.weir.client.Upstream;
+import dev.weir.http.Identity;
 import dev.weir.micrometer.UpstreamMetrics;
+import dev.weir.testing.Ports;
 import dev.weir.testing.Programs;
 import dev.weir.testing.Releases;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -26,6 +29,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -109,9 +113,9 @@ class SurfaceTest {
   }
 
   @Test
-  void metricsAndTheirLabelsStay() throws IOException {
+  void metricsAndTheirLabelsStay(@TempDir Path folder) throws IOException {
     var surface = new Surface();
-    for (var sample : SAMPLE.matcher(scrapes()).results().toList()) {
+    for (var sample : SAMPLE.matcher(scrapes(folder)).results().toList()) {
       String[] labels =
           LABEL.matcher(sample.group()).results().map(each -> each.group(1)).toArray(String[]::new);
       surface.add(sample.group(1), labels);
@@ -150,16 +154,28 @@ class SurfaceTest {
   }
 
   /** Of a link service, a gateway and a program's outbound calls. */
-  private static String scrapes() throws IOException {
+  private static String scrapes(Path folder) throws IOException {
     weir.post("/api/links").json("{\"destination_url\": \"https://example.com/\"}").send();
     var outbound = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     var upstream = Upstream.of(weir.weir(), weir.weir().limiter("outbound", "1/min"));
     new UpstreamMetrics(upstream).bindTo(outbound);
+    String policy =
+        "rules: {reads: {methods: read, limit: 1/min}, ai: {methods: POST, cost: tokens, limit: 9000/min}}";
+    Path log = folder.resolve("access.log");
     try (var api = new FakeApi();
         Served gateway =
             Served.with()
-                .policy("rules: {reads: {limit: 1/min}}")
-                .start("--upstream", api.url(), "--alert-webhook", api.url())) {
+                .policy(policy)
+                .start(
+                    "--upstream",
+                    api.url(),
+                    "--alert-webhook",
+                    api.url(),
+                    "--access-log",
+                    log,
+                    "--port",
+                    Ports.free())) {
+      ModelCalls.spend(gateway.guard(), Identity.NONE, "llama", ModelCalls.used(9, 4));
       api.answers((head, wire) -> wire.send(FakeApi.response(200, "")));
       gateway.get("/").send();
       gateway.get("/").send();

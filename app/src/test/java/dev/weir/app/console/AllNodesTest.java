@@ -33,7 +33,7 @@ class AllNodesTest {
       nodes.advance(30);
 
       for (AdminClient node : List.of(a, b)) {
-        JsonNode traffic = node.get("/admin/traffic?scope=all&minutes=1");
+        JsonNode traffic = node.get("/admin/traffic?nodes=all&minutes=1");
         assertThat(traffic.path("coverage")).hasToString("{\"nodes\":2,\"complete\":true}");
         assertThat(rows(traffic.path("rules"), "rule admitted refused")).contains("login 4 5");
         assertThat(traffic.at("/rules/0/refused_by_step")).hasToString("[0,0,0,0,0,0,5,0,0,0,0]");
@@ -42,13 +42,14 @@ class AllNodesTest {
                 "ip:192.0.2.1 interactive 2/hour 4", "ip:192.0.2.1 anonymous 2/hour 1");
         assertThat(rows(traffic.path("most_refused_routes"), "route refused"))
             .containsExactly("/login 5");
-        assertThat(rows(node.get("/admin/spend?scope=all").path("tenants"), "name calls money"))
+        assertThat(
+                rows(node.get("/admin/spend?nodes=all").path("tenants"), "name calls microdollars"))
             .containsExactly("acme 2 3000");
         assertThat(rows(node.lookUp("user:ann\0😀").path("recent_refusals"), "rule key refused"))
             .containsExactly("login ip:192.0.2.1 4");
         assertThat(
                 rows(
-                    node.get("/admin/advice?scope=all").path("rules"),
+                    node.get("/admin/advice?nodes=all").path("rules"),
                     "rule limits/0/limit limits/0/peak/max limits/1/limit"))
             .hasSize(3)
             .contains("login 2/hour 6 ")
@@ -57,11 +58,11 @@ class AllNodesTest {
       assertThat(rows(a.get("/admin/traffic").path("rules"), "rule admitted refused"))
           .as("a program that adds up each node's own figures")
           .contains("login 2 1");
-      assertThat(a.send("GET", "/admin/spend?scope=al").problem()).isEqualTo("422 invalid_request");
+      assertThat(a.send("GET", "/admin/spend?nodes=al").problem()).isEqualTo("422 invalid_request");
 
       ask(b, "/login", 10, Identity.NONE);
       nodes.stop(b);
-      assertThat(rows(a.get("/admin/traffic?scope=all").path("rules"), "rule refused"))
+      assertThat(rows(a.get("/admin/traffic?nodes=all").path("rules"), "rule refused"))
           .as("a node's last seconds")
           .contains("login 15");
     }
@@ -84,7 +85,7 @@ class AllNodesTest {
       assertThat(rows(a.get("/admin/advice").at("/rules/0/limits"), LIMIT))
           .containsExactly("2 0 7 false");
       assertThat(
-              rows(a.get("/admin/advice?scope=all").at("/rules/0/limits"), LIMIT + " peak/median"))
+              rows(a.get("/admin/advice?nodes=all").at("/rules/0/limits"), LIMIT + " peak/median"))
           .containsExactly("3 1 14 false 4");
     }
   }
@@ -100,13 +101,13 @@ class AllNodesTest {
       nodes.advance(30);
       assertThat(
               rows(
-                  a.get("/admin/advice?scope=all").path("rules"),
+                  a.get("/admin/advice?nodes=all").path("rules"),
                   "rule limits/0/callers limits/0/sampled"))
           .containsExactly("x 2048 false");
 
       ask(b, "/", 1, Identity.user("one more"));
       nodes.advance(30);
-      JsonNode limit = a.get("/admin/advice?scope=all").at("/rules/0/limits/0");
+      JsonNode limit = a.get("/admin/advice?nodes=all").at("/rules/0/limits/0");
       assertThat(limit.path("sampled").asBoolean()).isTrue();
       assertThat(limit.path("callers").asLong()).isBetween(1_850L, 2_250L);
     }
@@ -144,7 +145,7 @@ class AllNodesTest {
         ask(node, "/", 2, Identity.NONE);
         node.served.clock().advance(Duration.ofSeconds(20));
       }
-      JsonNode alone = a.get("/admin/traffic?scope=all");
+      JsonNode alone = a.get("/admin/traffic?nodes=all");
       assertThat(alone.path("coverage")).hasToString("{\"nodes\":1,\"complete\":false}");
       assertThat(alone.at("/rules/0/refused").asLong()).isEqualTo(2);
       assertThat(a.lookUp("192.0.2.1").path("recent_refusals")).hasSize(1);
@@ -160,7 +161,7 @@ class AllNodesTest {
           () -> {
             b.served.clock().advance(Duration.ofMillis(250));
             a.served.clock().advance(Duration.ofMillis(250));
-            return a.get("/admin/traffic?scope=all").at("/rules/0/refused").asLong() == 4;
+            return a.get("/admin/traffic?nodes=all").at("/rules/0/refused").asLong() == 4;
           });
     }
   }

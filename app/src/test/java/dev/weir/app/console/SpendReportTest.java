@@ -40,17 +40,19 @@ class SpendReportTest {
     admin.spend(ACME, "gpt-misspelt", TokenUsage.NONE);
 
     JsonNode spend = admin.get("/admin/spend");
-    String columns = "name calls estimated_calls unpriced_calls input_tokens output_tokens money";
+    String columns =
+        "name calls estimated_calls unpriced_calls input_tokens output_tokens microdollars";
     assertThat(rows(spend.path("tenants"), columns))
         .containsExactly("acme 2 0 1 1007 53 2750", "(none) 1 1 0 10 20 225");
-    assertThat(rows(spend.path("plans"), "name money"))
+    assertThat(rows(spend.path("plans"), "name microdollars"))
         .containsExactly("batch 2750", "interactive 225");
     assertThat(rows(spend.path("models"), columns))
         .containsExactly("gpt-4o 2 1 0 1010 70 2975", "llama 1 0 1 7 3 0");
-    assertThat(rows(spend.at("/tenants/0/models"), "name input_tokens money"))
+    assertThat(rows(spend.at("/tenants/0/models"), "name input_tokens microdollars"))
         .containsExactly("gpt-4o 1000 2750", "llama 7 0");
-    assertThat(rows(spend.at("/plans/1/models"), "name money")).containsExactly("gpt-4o 225");
-    assertThat(spend.at("/total/money").asLong()).isEqualTo(2975);
+    assertThat(rows(spend.at("/plans/1/models"), "name microdollars"))
+        .containsExactly("gpt-4o 225");
+    assertThat(spend.at("/total/microdollars").asLong()).isEqualTo(2975);
     assertThat(metrics("weir_"))
         .contains(
             "weir_tokens_total{model='gpt-4o',plan='batch',type='input'} 500.0",

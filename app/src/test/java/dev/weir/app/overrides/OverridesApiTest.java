@@ -63,7 +63,7 @@ class OverridesApiTest {
                 "reason",
                 "created_by"))
         .containsExactly("pdf 9/min Launch day admin");
-    assertThat(desk.end(first).problem()).isEqualTo("404 override_not_found");
+    assertThat(desk.end(first).problem()).isEqualTo("404 not_found");
     assertThat(desk.limitOf("ann")).isEqualTo("9");
 
     assertThat(desk.end(second).status()).isEqualTo(204);
@@ -330,7 +330,7 @@ class OverridesApiTest {
         .containsExactly(desk.served.clock().instant().plusSeconds(900).toString());
 
     assertThat(desk.lift("dan").status()).isEqualTo(204);
-    assertThat(desk.lift("dan").problem()).isEqualTo("404 ban_not_found");
+    assertThat(desk.lift("dan").problem()).isEqualTo("404 not_found");
     assertThat(desk.isBanned("dan")).isFalse();
     assertThat(desk.list("/admin/audit?action=ban", "entries", "action", "target", "before/rule"))
         .containsExactly("ban.lift user:dan pdf");

@@ -124,9 +124,9 @@ public final class LinkApi {
           links
               .stats(caller, pathValue, fields.text("from"), fields.text("to"), fields.text("tz"))
               .thenApply(stats -> ApiResponse.ok(ResponseBodies.stats(stats)));
-      case SUM_STATS ->
+      case TOTAL_STATS ->
           links
-              .sumStats(
+              .totalStats(
                   caller,
                   fields.text("tag"),
                   fields.text("from"),

@@ -21,7 +21,7 @@ public enum Operation {
           + " forward_query domain password starts_at replace_query remove"),
   DELETE_LINK("DELETE", "/api/links/{id}", ""),
   GET_STATS("GET", "/api/links/{id}/stats", "from to tz"),
-  SUM_STATS("GET", "/api/stats", "tag from to tz"),
+  TOTAL_STATS("GET", "/api/stats", "tag from to tz"),
   CREATE_TOKEN("POST", "/api/links/{id}/tokens", "owner_hint"),
   CHECK_SLUG("GET", "/api/slugs/{slug}", "domain");
 

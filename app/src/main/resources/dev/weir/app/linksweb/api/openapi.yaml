@@ -106,7 +106,7 @@ paths:
 
   /api/stats:
     get:
-      operationId: sum_stats
+      operationId: total_stats
       summary: Add up the clicks on the caller's links
       description: Counts the links that GET /api/links lists.
       parameters:

@@ -100,7 +100,7 @@ tools:
     annotations: {readOnlyHint: true}
 
   total_stats:
-    operation: sum_stats
+    operation: total_stats
     with: [owner_hint]
     title: Add up your links' clicks
     description: Count the clicks on all your links together, or on those with one tag, as link_stats does for one link.

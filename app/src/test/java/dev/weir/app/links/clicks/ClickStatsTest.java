@@ -109,7 +109,7 @@ class ClickStatsTest extends OnBothDatabases {
   }
 
   private ClickStats sum(String tag, String from) {
-    return await(node.links.sumStats(ANN, tag, from, null, null));
+    return await(node.links.totalStats(ANN, tag, from, null, null));
   }
 
   @Test

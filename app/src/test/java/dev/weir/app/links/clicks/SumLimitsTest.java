@@ -49,6 +49,6 @@ class SumLimitsTest {
   }
 
   private ClickStats sum(String tag) {
-    return await(node.links.sumStats(keyed("ann"), tag, null, null, null));
+    return await(node.links.totalStats(keyed("ann"), tag, null, null, null));
   }
 }
