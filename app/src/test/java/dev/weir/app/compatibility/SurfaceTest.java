@@ -191,7 +191,7 @@ class SurfaceTest {
     if (Files.exists(file) || !recording) {
       assertThat(now.breaks(Surface.parse(Files.readString(file))))
           .as(
-              "changes to %s that break programs (see docs/reference/compatibility.md)",
+              "changes to %s that break programs (see docs/internals/releasing.md)",
               file.getFileName())
           .isEmpty();
     }
