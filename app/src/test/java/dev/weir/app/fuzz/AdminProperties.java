@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.weir.app.cli.Served;
 import dev.weir.app.server.Call;
 import java.io.IOException;
+import java.time.Duration;
 
 /**
  * Requests to the admin API and to a workspace of a link server in this process. An input is a
@@ -83,6 +84,7 @@ final class AdminProperties {
   }
 
   private static String makeWorkspace() {
+    SERVER.clock().advance(Duration.ofDays(1)); // An address may make only so many.
     String url =
         SERVER
             .post("/api/workspaces")
