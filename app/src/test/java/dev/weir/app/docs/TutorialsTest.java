@@ -6,6 +6,7 @@ import dev.weir.app.docs.Page.Step;
 import dev.weir.testing.Programs;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -31,5 +32,21 @@ class TutorialsTest {
 
     assertThat(terminal.checkout.toFile().list()).containsExactly("weir");
     assertThat(terminal.temporary).isEmptyDirectory();
+  }
+
+  @Test
+  void aServerThatWasLeftRunningIsNotMistakenForTheNewOne(@TempDir Path folder) throws Exception {
+    List<Step> steps = Page.steps(Page.read("docs/tutorials/links-for-an-agent.md"));
+    Step setUp = steps.get(0);
+    Step serve = steps.get(1);
+
+    new Terminal(folder)
+        .follow(
+            List.of(
+                setUp,
+                serve,
+                new Step("FIRST=$WEIR\nmkdir again && cd again\n", ""),
+                new Step(serve.commands(), "…\nweir: Cannot listen on 127.0.0.1 port …"),
+                new Step("kill $FIRST && wait $FIRST\n", "")));
   }
 }
