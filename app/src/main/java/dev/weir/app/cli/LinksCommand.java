@@ -131,7 +131,7 @@ final class LinksCommand {
       spec.commandLine()
           .getOut()
           .println(
-              "%s %s from %s: %s already there, %s not carried."
+              "%s %s from %s: %s already there, %s skipped."
                   .formatted(
                       dryRun ? "Would add" : "Added",
                       Display.plural(totals.added(), "link"),

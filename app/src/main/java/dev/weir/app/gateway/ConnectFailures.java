@@ -45,7 +45,10 @@ final class ConnectFailures {
           ? "DNS gave no answer for " + name
           : name + " cannot be resolved";
     } else if (failure instanceof SocketException) {
-      return (viaProxy ? "the proxy" : "it") + " takes no connection (" + reasonOf(failure) + ")";
+      return (viaProxy ? "the proxy" : "it")
+          + " does not accept connections ("
+          + reasonOf(failure)
+          + ")";
     }
     return cause == null ? message : describe(cause, viaProxy);
   }

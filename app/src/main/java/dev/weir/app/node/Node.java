@@ -55,6 +55,7 @@ import dev.weir.http.Request;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.net.URI;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -64,6 +65,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -113,7 +115,9 @@ public final class Node implements AutoCloseable {
     Executor workers = newWorkers();
     ServerCertificate certificate = loadCertificate(timer);
     Database database = resources.add(settings.database().open());
-    UsageKeeper keeper = keepUsage(weir);
+    // Logged once the ports are open, so that they do not distract from a port that is in use.
+    List<String> keeperWarnings = new ArrayList<>();
+    UsageKeeper keeper = keepUsage(weir, keeperWarnings::add);
     Backends backends = resources.add(new Backends(weir));
     gateway = settings.gateway() == null ? null : new Gateway(settings.gateway(), backends);
     linkRouting = new LinkRouting(settings.links(), settings.policy().routes());
@@ -212,6 +216,7 @@ public final class Node implements AutoCloseable {
       LOG.warn("--redis shares only counts. Without --database, keys and links stay on this node.");
     }
     server.listen(List.of(publicPort, adminPort));
+    keeperWarnings.forEach(LOG::warn);
     console.announce();
   }
 
@@ -266,9 +271,10 @@ public final class Node implements AutoCloseable {
     return new AdminAccess(tokens.requiring(least), ports.adminNetworks(), ports.adminHosts());
   }
 
-  private @Nullable UsageKeeper keepUsage(Weir weir) {
+  private @Nullable UsageKeeper keepUsage(Weir weir, Consumer<String> warn) {
     int port = settings.ports().publicAddress().getPort();
-    UsageKeeper keeper = settings.store().startKeeper(weir, settings.database().folder(), port);
+    UsageKeeper keeper =
+        settings.store().startKeeper(weir, settings.database().folder(), port, warn);
     return keeper == null ? null : resources.add(keeper);
   }
 

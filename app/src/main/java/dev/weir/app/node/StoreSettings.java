@@ -9,9 +9,9 @@ import dev.weir.redis.RedisWeir;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /** Where usage is counted. Null stands for a default. */
 public record StoreSettings(Location location, @Nullable Long maxBytes, KeepUsage keepUsage) {
@@ -138,7 +138,7 @@ public record StoreSettings(Location location, @Nullable Long maxBytes, KeepUsag
   }
 
   /** Restores the usage that was saved for this public port. Null if none is kept. */
-  @Nullable UsageKeeper startKeeper(Weir weir, Path folder, int port) {
+  @Nullable UsageKeeper startKeeper(Weir weir, Path folder, int port, Consumer<String> warn) {
     if (keepUsage == KeepUsage.OFF) {
       return null;
     }
@@ -151,8 +151,7 @@ public record StoreSettings(Location location, @Nullable Long maxBytes, KeepUsag
       if (keepUsage == KeepUsage.REQUIRED) {
         throw new Failure(problem, e);
       }
-      LoggerFactory.getLogger(StoreSettings.class)
-          .warn("{} Until then, a restart forgets all usage.", problem);
+      warn.accept(problem + " Until then, a restart forgets all usage.");
       return null;
     }
   }

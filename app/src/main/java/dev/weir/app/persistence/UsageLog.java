@@ -90,7 +90,7 @@ final class UsageLog implements Closeable {
       needsRewrite = true;
     }
     if (file.records() > 0) {
-      LOG.info("Restored the usage of {} counter keys from {}.", journal.keys(), path);
+      LOG.info("Restored usage from {} (counter keys: {}).", path, journal.keys());
     }
   }
 

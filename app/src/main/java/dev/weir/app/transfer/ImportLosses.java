@@ -79,7 +79,8 @@ final class ImportLosses {
       return List.of();
     }
     return List.of(
-        ("The file has no column for %s, so a link that %s closes in that way comes in open."
+        ("The file has no column for %s, so a link that %s restricts in that way is imported"
+                + " without the restriction."
                 + " If you have such links, import the JSON of its API instead.")
             .formatted(String.join(" or ", missing), table.shortener().title));
   }

@@ -60,7 +60,7 @@ function health({ store, database, upstream, routes, problems }) {
   const has = (type) => problems.some((problem) => problem.type.startsWith(type));
   const tile = (name, fine, [good, bad], detail) =>
     part("div", "card", part("dt", "quiet", name), part("dd", `dot ${fine ? "fine" : "broken"}`, fine ? good : bad), part("dd", "quiet", detail));
-  const memory = `${counted(store.keys, "key")}, ${(store.bytes / 2 ** 20).toFixed(1)} MiB`;
+  const memory = `${counted(store.keys, "counter key")}, ${(store.bytes / 2 ** 20).toFixed(1)} MiB`;
   const strain = [[store.evictions, "evicted"], [store.waiters, "waiting"]].filter(([count]) => count > 0).map(([count, word]) => `, ${number(count)} ${word}`).join("");
   return [
     tile("Store: " + {memory: "memory", redis: "Redis", database: "PostgreSQL"}[store.kind], store.up, ["Up", "Down"], (store.shared ? "Shared by all nodes" : memory) + strain),

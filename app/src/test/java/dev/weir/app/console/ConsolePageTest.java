@@ -112,8 +112,9 @@ class ConsolePageTest {
 
       signIn();
       browser.awaitText("#health", "2 down");
+      assertThat(browser.find("#health").getText()).contains("1 counter key,");
       assertThat(browser.find("#routes").getText())
-          .contains(dead + " Down\nIt takes no connection", "Up", "Not called yet")
+          .contains(dead + " Down\nIt does not accept connections", "Up", "Not called yet")
           .containsPattern("short\\s+This node's link service");
       browser.screenshot("console-routes");
       browser.phone().screenshot("console-routes-phone");

@@ -50,7 +50,7 @@ class BalancingTest extends EndpointsCase {
     assertThat(letters(4)).isEqualTo("cbcb");
     assertThat(status().at("/routes/0/failures").asInt()).isOne();
     assertThat(endpoint(0).path("cause").asText())
-        .isEqualTo("it takes no connection (connection refused)");
+        .isEqualTo("it does not accept connections (connection refused)");
     assertThat(status().path("problems")).as("no call was lost").isEmpty();
 
     FakeApi again = server("a", a.port());

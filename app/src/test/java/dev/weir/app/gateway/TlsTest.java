@@ -132,7 +132,7 @@ class TlsTest extends GatewayCase {
     assertThat(failureOf("https://localhost:" + weir.port())).contains("--upstream-ca");
     assertThat(failureOf("https://localhost:" + weir.adminPort())).contains("does not speak TLS");
     assertThat(failureOf("http://localhost:" + Ports.free()))
-        .contains("it takes no connection (connection refused)");
+        .contains("it does not accept connections (connection refused)");
   }
 
   private static String failureOf(String upstream) {

@@ -85,6 +85,17 @@ class KeepUsageFlagTest {
     }
   }
 
+  @Test
+  void aServerThatIsStartedTwiceReportsOnlyThatItsPortIsInUse() {
+    try (Served first = start(port);
+        var logged = new Logged("dev.weir.app.node")) {
+      assertThatThrownBy(() -> start(port))
+          .hasMessageContaining("Cannot listen on 127.0.0.1 port " + port);
+      assertThat(logged.lines()).noneMatch(line -> line.contains("Cannot keep usage"));
+      assertThat(metrics(first)).contains("weir_store_saving 1.0");
+    }
+  }
+
   private String remainingAfterOneRequest(int publicPort) {
     try (Served served = start(publicPort)) {
       return served.get("/a").send().header("X-RateLimit-Remaining");

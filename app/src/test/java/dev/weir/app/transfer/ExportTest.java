@@ -99,7 +99,7 @@ class ExportTest extends TransferCase {
     String again = Run.weir("links", "export", "--data", copy).out();
     assertThat(again).isEqualTo(csv);
     assertThat(importing(copy, again.getBytes(UTF_8)).out())
-        .contains("Added 0 links from Weir: 12 already there, 0 not carried.");
+        .contains("Added 0 links from Weir: 12 already there, 0 skipped.");
   }
 
   @ParameterizedTest
@@ -120,7 +120,7 @@ class ExportTest extends TransferCase {
     assertThat(onPostgres(uri, json, "import", "-").out()).contains("15 already there");
     String more = "slug,url\nAB,https://example.com/3\nAb,https://example.com/4\n";
     Run dry = onPostgres(uri, more, "import", "-", "--dry-run");
-    assertThat(dry.out()).contains("Would add 1 link", "1 not carried");
+    assertThat(dry.out()).contains("Would add 1 link", "1 skipped");
     assertThat(dry.err()).contains(":3: Ab: ", "another destination");
 
     assertThat(onPostgres(uri, "", "export", "--format=json").out()).isEqualTo(json);
@@ -153,7 +153,7 @@ class ExportTest extends TransferCase {
     Run run = importing(copy, file);
     assertThat(run.err()).isEmpty();
     assertThat(run.out()).contains("from Weir");
-    assertThat(importing(data(), file).out()).contains("Added 0 links", "0 not carried");
+    assertThat(importing(data(), file).out()).contains("Added 0 links", "0 skipped");
     return copy;
   }
 

@@ -63,7 +63,7 @@ class ImportTest extends TransferCase {
             Total,,3
             """);
     assertThat(run.status()).isEqualTo(1);
-    assertThat(run.out()).contains("Added 2 links", "10 not carried");
+    assertThat(run.out()).contains("Added 2 links", "10 skipped");
     assertThat(run.err())
         .hasLineCount(10)
         .containsSubsequence(
@@ -218,7 +218,7 @@ class ImportTest extends TransferCase {
         IntStream.range(0, 520)
             .mapToObj(i -> "s" + i % 515 + ",https://example.com/" + i + "\n")
             .collect(Collectors.joining("", "slug,url\n", ""));
-    assertThat(importing(file, "--dry-run").out()).contains("Would add 515 links", "5 not carried");
+    assertThat(importing(file, "--dry-run").out()).contains("Would add 515 links", "5 skipped");
     assertThat(data()).doesNotExist();
 
     importing("slug,url\ns7,https://example.com/7\ns8,https://example.com/elsewhere\n");

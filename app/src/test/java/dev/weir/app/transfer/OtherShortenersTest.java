@@ -44,7 +44,7 @@ class OtherShortenersTest extends TransferCase {
   void anExportIsRecognisedAndAllThatItSaysIsKept(String name, String origin, String has)
       throws IOException {
     assertThat(importing(sample(name)).out())
-        .startsWith("Added 2 links from " + origin + ": 0 already there, 0 not carried.");
+        .startsWith("Added 2 links from " + origin + ": 0 already there, 0 skipped.");
     List<PortableLink> links = stored(data());
     assertThat(links).extracting(PortableLink::slug).containsExactly("café", "Docs");
     PortableLink link = links.get(0);
