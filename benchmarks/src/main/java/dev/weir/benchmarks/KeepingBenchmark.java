@@ -13,14 +13,14 @@ final class KeepingBenchmark {
   private static final String REQUEST =
       "wrk.format('GET', '/', {['X-Customer'] = tostring(math.random(%d))})";
 
-  /** Five rounds then last two minutes, in which the usage journal is compacted twice. */
+  /** Five rounds then last over two minutes, so they include a compaction of the usage journal. */
   private static final int TURNS_PER_ROUND = 16;
 
   /**
-   * They last over a minute, and so include the first compaction. That one inserts each customer's
-   * row, which a server does only once a day.
+   * They last over two minutes, and so include the first compaction. That one inserts each
+   * customer's row, which a server does only once a day.
    */
-  private static final int WARM_UPS = 3;
+  private static final int WARM_UPS = 5;
 
   private KeepingBenchmark() {}
 
@@ -32,12 +32,13 @@ final class KeepingBenchmark {
               gateway(testbed, api, POLICY + "    record: true\n", "on"),
               gateway(testbed, api, POLICY, "on"),
               gateway(testbed, api, POLICY, "off"));
-      compare(testbed, gateways, 1_000);
-      compare(testbed, gateways, 100_000); // Nearly every request then needs a row of its own.
+      compare(testbed, gateways, 100_000, WARM_UPS); // Nearly every request has a row of its own.
+      compare(testbed, gateways, 1_000, 1);
     }
   }
 
-  private static void compare(Testbed testbed, Gateways gateways, int customers) throws Exception {
+  private static void compare(Testbed testbed, Gateways gateways, int customers, int warmUps)
+      throws Exception {
     String work =
         "Gateway with a monthly quota for " + ResultTable.number(customers) + " customers, ";
     String request = REQUEST.formatted(customers);
@@ -46,7 +47,7 @@ final class KeepingBenchmark {
             .add(BOTH, Wrk.scripted(testbed, gateways.both, request))
             .add(KEPT, Wrk.scripted(testbed, gateways.kept, request))
             .add(NEITHER, Wrk.scripted(testbed, gateways.neither, request));
-    for (int i = 0; i < WARM_UPS; i++) {
+    for (int i = 0; i < warmUps; i++) {
       comparison.warmUp();
     }
     comparison

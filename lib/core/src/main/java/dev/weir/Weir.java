@@ -2,7 +2,7 @@ package dev.weir;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.memory.UsageJournal;
+import dev.weir.memory.ChangeJournal;
 import dev.weir.store.Bounds;
 import dev.weir.store.Store;
 import dev.weir.store.SystemTime;
@@ -215,7 +215,7 @@ public final class Weir implements AutoCloseable {
    */
   @Internal
   @SuppressWarnings("InvalidBlockTag")
-  public UsageJournal startJournal() {
+  public ChangeJournal startJournal() {
     return engine.memory.startJournal(Ticket.MARKER_LIMITER);
   }
 

@@ -6,7 +6,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.weir.app.Failure;
 import dev.weir.app.PrivateFile;
-import dev.weir.memory.UsageJournal.Batch;
+import dev.weir.memory.ChangeJournal.Batch;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;

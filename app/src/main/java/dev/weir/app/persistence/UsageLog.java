@@ -2,8 +2,8 @@ package dev.weir.app.persistence;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
-import dev.weir.memory.UsageJournal;
-import dev.weir.memory.UsageJournal.Batch;
+import dev.weir.memory.ChangeJournal;
+import dev.weir.memory.ChangeJournal.Batch;
 import dev.weir.memory.UsageRestorer;
 import java.io.Closeable;
 import java.io.IOException;
@@ -37,7 +37,7 @@ final class UsageLog implements Closeable {
     T run() throws IOException;
   }
 
-  private final UsageJournal journal;
+  private final ChangeJournal journal;
   private final Path path;
   private final Path draftPath;
   private final UsageFile.Disk disk;
@@ -54,7 +54,7 @@ final class UsageLog implements Closeable {
   private volatile boolean needsRewrite;
 
   /** Takes over the file, which {@link #restore} must read before anything else is called. */
-  UsageLog(UsageJournal journal, Path path, UsageFile file, UsageFile.Disk disk) {
+  UsageLog(ChangeJournal journal, Path path, UsageFile file, UsageFile.Disk disk) {
     this.journal = journal;
     this.path = path;
     this.draftPath = path.resolveSibling(path.getFileName() + ".new");
@@ -181,7 +181,7 @@ final class UsageLog implements Closeable {
     var next = new UsageFile(draftPath, disk);
     UsageFile unused = next;
     try {
-      UsageJournal.Snapshot snapshot = locked(() -> startDraft(next));
+      ChangeJournal.Snapshot snapshot = locked(() -> startDraft(next));
       boolean more = true;
       while (more) {
         more = locked(() -> snapshot.step(next::append));
@@ -195,10 +195,10 @@ final class UsageLog implements Closeable {
     }
   }
 
-  private UsageJournal.Snapshot startDraft(UsageFile next) {
+  private ChangeJournal.Snapshot startDraft(UsageFile next) {
     draft = next;
     draftFailure = null;
-    UsageJournal.Snapshot snapshot = journal.snapshot();
+    ChangeJournal.Snapshot snapshot = journal.snapshot();
     if (snapshot.followsOverflow()) {
       needsRewrite = true; // Until this draft replaces the file.
     }

@@ -48,6 +48,12 @@ final class RowSums {
     return groups.size();
   }
 
+  void add(Addition addition) {
+    if (!addToExisting(addition)) {
+      append(addition);
+    }
+  }
+
   /** Returns false, and adds nothing, if the row is not found. */
   boolean addToExisting(Addition addition) {
     int hash = addition.id().hashCode();

@@ -11,12 +11,7 @@ import java.util.List;
 record UsageBatch(
     String writer, long number, List<Addition> additions, List<Settlement> settlements) {
   /** Amounts to add to one row. {@code units} is negative for a refund. */
-  record Addition(RecordId id, long requests, long refused, long units) {
-    Addition plus(Addition other) {
-      return new Addition(
-          id, requests + other.requests, refused + other.refused, units + other.units);
-    }
-  }
+  record Addition(RecordId id, long requests, long refused, long units) {}
 
   /**
    * The differences between a ticket's estimates and its true costs.

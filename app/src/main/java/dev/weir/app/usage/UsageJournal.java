@@ -6,9 +6,7 @@ import dev.weir.app.usage.UsageBatch.Addition;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -18,14 +16,15 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Usage must reach the database within a second, and with many customers nearly every request of
  * that second has a row of its own to update. Appending them as a few blobs is far cheaper. Any
- * node compacts them a minute later, and so updates each row once. The journal is split into shards
- * by counter key, which keeps each compaction short, and lets a query compact only what it reads.
+ * node compacts them two minutes later, and so updates each row once. The journal is split into
+ * shards by counter key, which keeps each compaction short, and lets a query compact only what it
+ * reads.
  */
 final class UsageJournal {
   /** A smaller batch goes straight to the records. */
   static final int MIN_ROWS = 200;
 
-  static final Duration MAX_AGE = Duration.ofMinutes(1);
+  static final Duration MAX_AGE = Duration.ofMinutes(2);
 
   /**
    * Stored entries depend on this number. It is small because a shard's rows lie on nearly every
@@ -92,18 +91,17 @@ final class UsageJournal {
   /** Moves a shard's oldest entries into the records, and returns whether there may be more. */
   private static boolean compact(Sql sql, long shard) {
     sql.lock("usage journal " + shard);
-    Map<RecordId, Addition> sums = new HashMap<>();
+    var sums = new RowSums(0);
     boolean more = true;
     for (int read = 0; more && read < MAX_ENTRIES && sums.size() < MAX_ROWS; ) {
       List<byte[]> entries = takeOldest(sql, shard);
       for (byte[] entry : entries) {
-        AdditionCodec.decode(entry)
-            .forEach(addition -> sums.merge(addition.id(), addition, Addition::plus));
+        AdditionCodec.decode(entry).forEach(sums::add);
       }
       read += entries.size();
       more = entries.size() == ENTRIES_PER_READ;
     }
-    UsageTable.addRows(sql, sums.values());
+    UsageTable.addRows(sql, sums.additions());
     return more;
   }
 

@@ -116,7 +116,7 @@ function usageCard(key) {
   const select = element("select", { className: "small", ariaLabel: "Days of usage" },
     ...[7, 30, 90].map((days) => new Option(`Last ${days} days`, days, false, days === 30)));
   const place = part("div", "tiles daily");
-  const title = element("div", {}, heading("Daily usage and spend"), quiet("Today's figures can be a minute behind."));
+  const title = element("div", {}, heading("Daily usage and spend"), quiet("Today's figures can be two minutes behind."));
   const made = card(part("div", "title", title, select), place);
   async function load() {
     const days = select.value;

@@ -13,7 +13,7 @@ CREATE TABLE usage_records (
 ) ${clustered};
 CREATE INDEX usage_by_key ON usage_records (counter_key, day);
 
--- Large batches, which wait here for up to a minute before they are added to usage_records.
+-- Large batches, which wait here for about two minutes before they are added to usage_records.
 CREATE TABLE usage_journal (
   seq        ${serial},
   shard      BIGINT NOT NULL,

@@ -171,7 +171,7 @@ class UsageKeptTest {
     Map<RecordId, Addition> sent = new ConcurrentHashMap<>();
     Map<RecordId, Addition> drained = new HashMap<>();
     Runnable drain =
-        () -> buffer.drainRows().forEach(row -> drained.merge(row.id(), row, Addition::plus));
+        () -> buffer.drainRows().forEach(row -> drained.merge(row.id(), row, UsageKeptTest::sum));
 
     Race.of(
         4,
@@ -181,7 +181,7 @@ class UsageKeptTest {
             String key = keys.get(random.nextInt(keys.size()));
             var id = new RecordId(random.nextInt(2), key, "pages", "m" + i % 2, Unit.PLAIN);
             var request = new Addition(id, i % 2, 1 - i % 2, random.nextInt(100));
-            sent.merge(id, request, Addition::plus);
+            sent.merge(id, request, UsageKeptTest::sum);
             buffer.add(request);
             if (thread == 0 && i % 5_000 == 0) {
               drain.run();
@@ -193,6 +193,11 @@ class UsageKeptTest {
 
     assertThat(drained).isEqualTo(sent);
     assertThat(buffer.lost()).isZero();
+  }
+
+  private static Addition sum(Addition a, Addition b) {
+    return new Addition(
+        a.id(), a.requests() + b.requests(), a.refused() + b.refused(), a.units() + b.units());
   }
 
   private static Addition request(String key) {

@@ -158,7 +158,7 @@ class UsageTableTest {
         IntStream.range(0, UsageJournal.MIN_ROWS).mapToObj(i -> used(0, "é" + i, "m", 2)).toList();
     write(new UsageBatch("first", 1, rows, List.of()), NOW);
 
-    UsageJournal.compactOldest(database, NOW.plusSeconds(59));
+    UsageJournal.compactOldest(database, NOW.plusSeconds(119));
     assertThat(all(query(null, "key"), 500)).isEmpty();
     UsageJournal.compactOldest(database, NOW.plus(UsageJournal.MAX_AGE));
     assertThat(

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Encodes one batch of a {@link UsageJournal}, or one {@link StoredKey}. This is a stored format.
+ * Encodes one batch of a {@link ChangeJournal}, or one {@link StoredKey}. This is a stored format.
  *
  * <pre>
  * batch   = time record*
@@ -67,8 +67,8 @@ final class BatchWriter {
     return size;
   }
 
-  UsageJournal.Batch finish() {
-    return new UsageJournal.Batch(Arrays.copyOf(bytes, size), records);
+  ChangeJournal.Batch finish() {
+    return new ChangeJournal.Batch(Arrays.copyOf(bytes, size), records);
   }
 
   /** Returns whether the value is new to this batch. */

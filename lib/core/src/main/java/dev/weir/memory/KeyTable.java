@@ -40,7 +40,7 @@ public final class KeyTable {
   private final MemoryBudget budget;
   private final String limiter;
 
-  /** Null unless the store has a {@link UsageJournal}. */
+  /** Null unless the store has a {@link ChangeJournal}. */
   private final @Nullable ChangeQueue changes;
 
   /** Their number is a power of two. An empty shard may be null. */

@@ -68,14 +68,14 @@ public final class MemoryStore implements Store {
    *
    * @param markerLimiter the limiter whose keys say which tickets were settled
    */
-  public UsageJournal startJournal(String markerLimiter) {
+  public ChangeJournal startJournal(String markerLimiter) {
     if (changes != null || !tables.isEmpty()) {
       throw new IllegalStateException(
           "A journal must be started once, before any limiter is made.");
     }
     var queue = new ChangeQueue(markerLimiter, budget.max());
     changes = queue;
-    return new UsageJournal(this, tables, queue, budget, time);
+    return new ChangeJournal(this, tables, queue, budget, time);
   }
 
   @Override

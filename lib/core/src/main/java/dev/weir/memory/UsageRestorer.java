@@ -9,7 +9,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Puts the batches of a {@link UsageJournal} back in the store, within the store's budget. */
+/** Puts the batches of a {@link ChangeJournal} back in the store, within the store's budget. */
 public final class UsageRestorer {
   private record LimitId(String shape, long amount, long capacity) {}
 

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * <p>One thread at a time may call this class, but any may call {@link #hasOverflowed} and {@link
  * #keys}.
  */
-public final class UsageJournal {
+public final class ChangeJournal {
   private static final int BATCH_BYTES = 64 << 10;
   private static final int MAX_VISITS_PER_BATCH = 4096;
 
@@ -46,7 +46,7 @@ public final class UsageJournal {
   private final List<Meter> kept = new ArrayList<>();
   private @Nullable Batch unwritten;
 
-  UsageJournal(
+  ChangeJournal(
       MemoryStore store,
       Map<String, KeyTable> tables,
       ChangeQueue changes,
@@ -66,7 +66,7 @@ public final class UsageJournal {
   public void drain(Sink sink) throws IOException {
     writeUnwritten(sink);
     // Counted first, since a busy key is queued again as soon as it is written.
-    int left = changes.size();
+    int left = changes.collect();
     while (left > 0) {
       var batch = new BatchWriter(time.now());
       for (; left > 0 && batch.size() < BATCH_BYTES; left--) {
