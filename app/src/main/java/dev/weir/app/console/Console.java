@@ -110,7 +110,7 @@ public final class Console {
         .route(
             "GET /admin/spend",
             Role.VIEWER,
-            stream -> send(stream, figures.spend(allNodes(stream))))
+            this::spend)
         .route(
             "GET /admin/advice",
             Role.VIEWER,
@@ -155,6 +155,11 @@ public final class Console {
     JsonFields query = AdminRequests.query(stream, "minutes", "nodes");
     int max = TrafficRecorder.MAX_MINUTES;
     send(stream, figures.traffic(AdminRequests.size(query, "minutes", max, max), allNodes(stream)));
+  }
+
+  private void spend(Stream stream) {
+    AdminRequests.query(stream, "nodes"); // A misspelt name would give one node's spend as the total.
+    send(stream, figures.spend(allNodes(stream)));
   }
 
   private static boolean allNodes(Stream stream) {

@@ -28,7 +28,7 @@ let advised = { scope: null, at: 0, report: null };
 export async function show(status, nodes) {
   const scope = $("scope").value;
   const [traffic, advice, spend] = await Promise.all([
-    call("GET", `traffic?nodes=${scope}&minutes=${$("minutes").value}`), readAdvice(scope, nodes), call("GET", `spend?scope=${scope}`)]);
+    call("GET", `traffic?nodes=${scope}&minutes=${$("minutes").value}`), readAdvice(scope, nodes), call("GET", `spend?nodes=${scope}`)]);
   $("scope").hidden = !status.database.shared;
   refill($("traffic-coverage"), traffic.coverage, coverageText);
   refill($("health"), status, health);

@@ -59,6 +59,7 @@ class AllNodesTest {
           .as("a program that adds up each node's own figures")
           .contains("login 2 1");
       assertThat(a.send("GET", "/admin/spend?nodes=al").problem()).isEqualTo("422 invalid_request");
+      assertThat(a.send("GET", "/admin/spend?node=all").problem()).isEqualTo("422 invalid_request");
 
       ask(b, "/login", 10, Identity.NONE);
       nodes.stop(b);
