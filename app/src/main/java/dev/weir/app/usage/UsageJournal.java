@@ -32,7 +32,8 @@ final class UsageJournal {
    */
   static final int SHARDS = 8;
 
-  // A compaction stops at either bound, so that it never holds SQLite's one writer for long.
+  // A compaction reads no further entries once it has reached either bound, so that it never holds
+  // SQLite's one writer for long.
   static final int MAX_ENTRIES = 500;
   static final int MAX_ROWS = 30_000;
 
@@ -51,16 +52,21 @@ final class UsageJournal {
     sql.batch("INSERT INTO usage_journal (shard, written_at, additions) VALUES (?, ?, ?)", entries);
   }
 
-  /** Compacts the shard of the oldest entry, if that has waited long enough. Blocks. */
-  static void compactOldest(Database database, Instant now) {
+  /**
+   * Compacts the shard of the oldest entry, if that has waited long enough. Blocks.
+   *
+   * @return whether the compaction stopped at a bound, so that the next one should follow at once
+   */
+  static boolean compactOldest(Database database, Instant now) {
     String query = "SELECT shard, written_at FROM usage_journal ORDER BY seq LIMIT 1";
     Database.Work<List<Entry>> findOldest =
         sql -> sql.list(query, row -> new Entry(row.number("shard"), row.instant("written_at")));
     for (Entry oldest : Database.await(database.read(findOldest))) {
       if (Duration.between(oldest.writtenAt, now).abs().compareTo(MAX_AGE) >= 0) {
-        Database.await(database.write(sql -> compact(sql, oldest.shard)));
+        return Database.await(database.write(sql -> compact(sql, oldest.shard)));
       }
     }
+    return false;
   }
 
   /** Brings the records of one counter key up to date, or with null those of all. */

@@ -37,6 +37,7 @@ public final class UsageRecords implements AutoCloseable {
   private final BackgroundThread maintenance = new BackgroundThread("weir-usage-maintenance");
 
   private boolean purging;
+  private volatile boolean closed;
 
   /** {@code folder} holds what is unwritten if the node stops while the database is down. */
   public UsageRecords(Database database, Weir weir, Path folder, Duration retention) {
@@ -104,6 +105,7 @@ public final class UsageRecords implements AutoCloseable {
 
   @Override
   public void close() {
+    closed = true;
     maintenance.close();
     thread.close();
     flusher.close();
@@ -111,7 +113,11 @@ public final class UsageRecords implements AutoCloseable {
 
   private void compact() {
     try {
-      UsageJournal.compactOldest(database, clock.instant());
+      // With a pause after each bounded compaction, a busy node could fall behind for good.
+      boolean behind = true;
+      while (behind && !closed) {
+        behind = UsageJournal.compactOldest(database, clock.instant());
+      }
     } catch (DatabaseUnavailableException tryLater) {
       // The database logs its own outages.
     }

@@ -158,9 +158,9 @@ class UsageTableTest {
         IntStream.range(0, UsageJournal.MIN_ROWS).mapToObj(i -> used(0, "é" + i, "m", 2)).toList();
     write(new UsageBatch("first", 1, rows, List.of()), NOW);
 
-    UsageJournal.compactOldest(database, NOW.plusSeconds(119));
+    assertThat(UsageJournal.compactOldest(database, NOW.plusSeconds(119))).isFalse();
     assertThat(all(query(null, "key"), 500)).isEmpty();
-    UsageJournal.compactOldest(database, NOW.plus(UsageJournal.MAX_AGE));
+    assertThat(UsageJournal.compactOldest(database, NOW.plus(UsageJournal.MAX_AGE))).isFalse();
     assertThat(
             all(query(null, "key"), 500).stream()
                 .map(Row::key)
@@ -237,7 +237,9 @@ class UsageTableTest {
       write(new UsageBatch("node", i + 1, rows.subList(i * size, (i + 1) * size), List.of()), NOW);
     }
 
-    UsageJournal.compactOldest(database, NOW.plus(UsageJournal.MAX_AGE));
+    assertThat(UsageJournal.compactOldest(database, NOW.plus(UsageJournal.MAX_AGE)))
+        .as("the next compaction should follow at once")
+        .isTrue();
     assertThat(all(query("ann", "rule"), 1).get(0).units()).isEqualTo(UsageJournal.MAX_ROWS);
     await(UsageJournal.compactFor(database, "ann"));
     assertThat(all(query("ann", "rule"), 1).get(0).units()).isEqualTo(rows.size());
