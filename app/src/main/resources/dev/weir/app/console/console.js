@@ -63,7 +63,7 @@ async function showOperator() {
 
 function describe(status) {
   const say = (css, text) => document.querySelectorAll(css).forEach((place) => refill(place, text, () => text));
-  say(".node", `This is ${status.node}, on Weir ${status.version}.`);
+  say(".node", `You are connected to the node “${status.node}”, which runs Weir ${status.version}.`);
   say(".database-scope", status.database.shared ? "Shared by all nodes on this database." : "Kept on this node alone.");
   say("#caller-scope", status.store.shared ? "Allowances are shared by all nodes on this store." : "Allowances are counted on this node alone.");
   document.querySelector('#tabs [href="#links"]').hidden = !status.links;

@@ -278,7 +278,7 @@ class OverridesApiTest {
     try (var log = new Logged("dev.weir")) {
       desk.setPolicy(SupportDesk.POLICY.replace("pdf: ", "print: "));
       assertThat(log.lines())
-          .anyMatch(line -> line.contains("pdf: renamed to print, which starts from zero."))
+          .anyMatch(line -> line.contains("The reload changed the rule pdf: renamed to print,"))
           .anyMatch(
               line ->
                   line.contains(

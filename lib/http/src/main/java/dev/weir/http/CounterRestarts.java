@@ -44,7 +44,7 @@ record CounterRestarts(Policy old, Policy next) {
             .toList();
     return successors.size() == 1
         ? "%s: renamed to %s, which starts from zero.".formatted(before.name(), successors.get(0))
-        : before.name() + ": removed. No rule of another name takes over its usage.";
+        : before.name() + ": it was removed, so what callers have used under it no longer counts.";
   }
 
   private static boolean matchAlike(Rule one, Rule other) {

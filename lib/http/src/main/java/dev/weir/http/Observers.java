@@ -133,7 +133,7 @@ final class Observers {
     logWarnings(policy);
     policy
         .restartedCounters(old)
-        .forEach(restart -> LOG.log(Level.WARNING, "The reload restarts a counter. " + restart));
+        .forEach(restart -> LOG.log(Level.WARNING, "The reload changed the rule " + restart));
     notifyEach(Guard.Observer::policyLoaded, policy);
   }
 

@@ -85,7 +85,7 @@ class CounterRestartTest {
                 "c: {path: /a, limit: 5/day}"))
         .containsExactly(
             "a: renamed to c, which starts from zero.",
-            "b: removed. No rule of another name takes over its usage.");
+            "b: it was removed, so what callers have used under it no longer counts.");
   }
 
   @Test
