@@ -167,7 +167,7 @@ class UpgradeUnderLoadTest {
     return nodes.get(ThreadLocalRandom.current().nextInt(nodes.size()));
   }
 
-  /** RelinkNumbers the status, or 0 for no answer. Only a node that is stopping may fail a call. */
+  /** Returns the status, or 0 for no answer. Only a node that is stopping may fail a call. */
   private int send(String node, Call call, Integer... expected) {
     int status = 0;
     Object outcome;

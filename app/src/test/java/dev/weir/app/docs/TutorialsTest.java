@@ -1,10 +1,13 @@
 package dev.weir.app.docs;
 
+import static java.time.ZoneOffset.UTC;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.app.docs.Page.Step;
 import dev.weir.testing.Programs;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.YearMonth;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -26,6 +29,19 @@ class TutorialsTest {
       throws Exception {
     List<Step> steps = Page.steps(Page.read("docs/tutorials/" + page));
     assertThat(steps).isNotEmpty();
+    YearMonth month = YearMonth.now(UTC);
+    try {
+      followAndLeaveNothingBehind(steps, folder);
+    } catch (AssertionError failure) {
+      // The commands run on the real clock, and a new month resets their quotas and their invoice.
+      if (month.equals(YearMonth.now(UTC))) {
+        throw failure;
+      }
+      followAndLeaveNothingBehind(steps, Files.createDirectory(folder.resolve("next-month")));
+    }
+  }
+
+  private static void followAndLeaveNothingBehind(List<Step> steps, Path folder) throws Exception {
     var terminal = new Terminal(folder);
 
     terminal.follow(steps);
