@@ -107,10 +107,7 @@ public final class Console {
             Role.VIEWER,
             stream -> report(stream, () -> health.status(links.isOn())))
         .route("GET /admin/traffic", Role.VIEWER, this::traffic)
-        .route(
-            "GET /admin/spend",
-            Role.VIEWER,
-            this::spend)
+        .route("GET /admin/spend", Role.VIEWER, this::spend)
         .route(
             "GET /admin/advice",
             Role.VIEWER,
@@ -158,7 +155,8 @@ public final class Console {
   }
 
   private void spend(Stream stream) {
-    AdminRequests.query(stream, "nodes"); // A misspelt name would give one node's spend as the total.
+    AdminRequests.query(
+        stream, "nodes"); // A misspelt name would give one node's spend as the total.
     send(stream, figures.spend(allNodes(stream)));
   }
 
