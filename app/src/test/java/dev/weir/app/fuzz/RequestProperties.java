@@ -74,8 +74,7 @@ final class RequestProperties {
     var answers = new StringBuilder();
     try (Wire wire = Wire.to(GATEWAY.port())) {
       beImpatient(wire.socket());
-      wire.send(
-          new String(input, ISO_8859_1) + "GET / HTTP/1.1\r\nHost: a\r\nConnection: close\r\n\r\n");
+      wire.send(textOf(input) + "GET / HTTP/1.1\r\nHost: a\r\nConnection: close\r\n\r\n");
       InputStream in = new BufferedInputStream(wire.socket().getInputStream());
       for (int next = in.read(); next >= 0; next = in.read()) {
         answers.append((char) next);
@@ -92,7 +91,7 @@ final class RequestProperties {
    */
   static void http2(byte[] input) throws IOException {
     checkSetUpOnce();
-    String text = new String(input, ISO_8859_1);
+    String text = textOf(input);
     try (Http2Wire wire = Http2Wire.to(GATEWAY.port())) {
       beImpatient(wire.socket());
       try {
@@ -107,6 +106,13 @@ final class RequestProperties {
       }
       checkAfter(wire.on(1).heads + wire.on(1).body.toString());
     }
+  }
+
+  /**
+   * Jazzer learns the secret from comparisons, but a client that sends it has been shown nothing.
+   */
+  private static String textOf(byte[] input) {
+    return new String(input, ISO_8859_1).replace(SECRET, "x".repeat(SECRET.length()));
   }
 
   private static void send(String[] parts, Http2Wire wire) throws IOException {
