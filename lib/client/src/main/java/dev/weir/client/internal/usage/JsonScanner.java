@@ -47,7 +47,7 @@ final class JsonScanner {
   private boolean afterBackslash;
   private int hexDigitsLeft;
   private int digits;
-  private boolean afterComma;
+  private boolean afterSeparator;
   private int keptBytes;
   private boolean skipping;
 
@@ -167,11 +167,11 @@ final class JsonScanner {
     if (digits > MAX_DIGITS) {
       return "A number has over " + MAX_DIGITS + " digits.";
     }
-    // Jackson lets this pass if a piece ends between the two.
-    if (afterComma && (b == '}' || b == ']')) {
-      return "A comma has no value after it.";
+    // Whether Jackson lets this pass depends on where a piece ends.
+    if (afterSeparator && (b == '}' || b == ']')) {
+      return "A comma or a colon has no value after it.";
     }
-    afterComma = b == ',' || (afterComma && b <= ' ');
+    afterSeparator = b == ',' || b == ':' || (afterSeparator && b <= ' ');
     if (b == '"') {
       inString = true;
       keptBytes = 0;

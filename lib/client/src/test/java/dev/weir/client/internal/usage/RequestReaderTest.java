@@ -98,7 +98,21 @@ class RequestReaderTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"", " ", "model=a", "[]", "7", "{", "{'a':1,}", "{}{}", "{}7", "{} 'a"})
+  @ValueSource(
+      strings = {
+        "",
+        " ",
+        "model=a",
+        "[]",
+        "7",
+        "{",
+        "{'a':1,}",
+        "{'a':}",
+        "{ 'a' : true, 'b' : }\r\n",
+        "{}{}",
+        "{}7",
+        "{} 'a"
+      })
   void whatIsNotOneJsonObjectIsRefused(String body) {
     assertRefused(body, "must be one JSON object", false);
   }
