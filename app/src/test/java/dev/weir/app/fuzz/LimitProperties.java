@@ -29,6 +29,7 @@ import java.util.zip.CRC32;
 final class LimitProperties {
   private static final Instant NOW = Instant.parse("2024-01-01T00:00:00Z");
   private static final Duration MAX_PAUSE = Duration.ofDays(366);
+  private static final Duration MAX_WAIT = Duration.ofDays(36_600);
   private static final String PASSWORD = "0penSesame";
   private static final byte[] TICKET = realTicket();
 
@@ -51,8 +52,13 @@ final class LimitProperties {
         require(all.decide().allowed(), "a limit grants its whole capacity", limit);
         Decision second = all.decide();
         require(!second.allowed(), "a limit grants no more than its capacity", limit);
-        clock.advance(second.retryAfter());
-        require(all.decide().allowed(), "retryAfter is true", limit);
+        if (second.retryAfter().equals(MAX_WAIT)) {
+          clock.advance(MAX_WAIT.minusSeconds(1));
+          require(!all.decide().allowed(), "only a wait that long is given as the cap", limit);
+        } else {
+          clock.advance(second.retryAfter());
+          require(all.decide().allowed(), "retryAfter is true", limit);
+        }
       }
     }
   }
