@@ -15,7 +15,7 @@ record RecordedRequest(
   }
 
   Reply ask(Served weir) {
-    Call call = weir.request(method, path);
+    Call call = path.startsWith("/admin/") ? weir.admin(method, path) : weir.request(method, path);
     headers.forEach(call::header);
     Reply reply = (body.isEmpty() ? call : call.json(body)).send();
     assertThat(reply.status()).as("%s %s: %s", method, path, reply.body()).isEqualTo(status);

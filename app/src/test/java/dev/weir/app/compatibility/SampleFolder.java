@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * Fills a data folder through the product, and lists the requests that later releases must answer
@@ -68,12 +69,15 @@ final class SampleFolder {
 
   /** Reads come before the requests that count a click or make a link. */
   static List<RecordedRequest> write(Path folder, Path scratch) throws IOException {
+    leaveUnwrittenUsage(folder);
     try (Served weir = serve(new FakeClock(END.minus(AGE)), "--data", folder)) {
       var sample = new SampleFolder(folder, weir);
       sample.addLinksWithApiKeys(scratch);
       sample.addAnonymousLinks();
       weir.clock().advance(AGE);
       sample.addRecentActivity();
+      sample.addWorkspace();
+      sample.addCustomer();
       sample.reads.addAll(sample.writes);
       return sample.reads;
     }
@@ -156,6 +160,51 @@ final class SampleFolder {
         .forEach(
             name ->
                 writes.add(RecordedRequest.get("/" + name, Map.of("User-Agent", BROWSER), 410)));
+  }
+
+  private void addWorkspace() {
+    var create =
+        new RecordedRequest("POST", "/api/workspaces", Map.of(), json("{'name': 'shop'}"), 201);
+    String api = URI.create(create.ask(weir).json().path("url").asText()).getPath() + "/api/links";
+    for (String fields :
+        List.of(
+            "'slug': 'locked', 'password': 'open-sesame'",
+            "'slug': 'later', 'starts_at': '2099-01-01T00:00:00Z'")) {
+      String body =
+          json("{'destination_url': 'https://example.com/w', 'reuse': false, " + fields + "}");
+      new RecordedRequest("POST", api, Map.of(), body, 201).ask(weir);
+    }
+    reads.add(RecordedRequest.get(api, Map.of(), 200));
+    writes.add(
+        RecordedRequest.get(
+            "/locked", Map.of("X-Link-Password", "open-sesame", "User-Agent", BROWSER), 302));
+  }
+
+  private void addCustomer() {
+    command("tenants", "set-plan", "shop", "pro");
+    String apiKey = command("keys", "create", "--tenant", "shop", "--scope", "pdf.write");
+    Map<String, String> support = bearer(command("operators", "add", "desk", "--role", "support"));
+    String override =
+        "{'rule': 'reads', 'key': 'tenant:shop', 'limit': '9/min', 'for': '7d', 'reason': 'A launch'}";
+    new RecordedRequest("POST", "/admin/overrides", support, json(override), 201).ask(weir);
+    reads.add(RecordedRequest.get("/api/links", bearer(apiKey), 200));
+    Stream.of(
+            "session",
+            "tenants/shop",
+            "overrides",
+            "audit?operator=desk",
+            "usage?from=2026-03-01&to=2026-03-31")
+        .forEach(path -> reads.add(RecordedRequest.get("/admin/" + path, support, 200)));
+  }
+
+  /** As a node does that stops while its database is down. The next start records it. */
+  private static void leaveUnwrittenUsage(Path folder) throws IOException {
+    String batches =
+        """
+        [{"writer": "w", "number": 1, "settlements": [], "additions": [{"requests": 2, "refused": 1, "units": 7,
+          "id": {"day": 20518, "key": "tenant:shop", "rule": "ai", "model": "small", "unit": "TOKENS"}}]}]
+        """;
+    Files.writeString(Files.createDirectories(folder).resolve("unwritten-usage-w.json"), batches);
   }
 
   private void make(String slug, Map<String, String> headers, String fields) {

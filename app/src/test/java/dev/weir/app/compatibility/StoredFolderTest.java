@@ -41,6 +41,8 @@ class StoredFolderTest {
     List<RecordedRequest> questions = SampleFolder.write(written, scratch);
     Path opened = copy(written, scratch.resolve("opened"));
     String export = succeed("links", "export", "--format", "json", "--data", opened);
+    // Before the questions, which change when the API keys were last used.
+    String keys = succeed("keys", "list", "--json", "--data", opened);
     List<String> lines = new ArrayList<>();
     try (Served weir = SampleFolder.serve(SampleFolder.clock(), "--data", opened)) {
       for (RecordedRequest question : questions) {
@@ -52,8 +54,7 @@ class StoredFolderTest {
     copy(written, data);
     Files.write(data.resolveSibling(ANSWERS), lines);
     Files.writeString(data.resolveSibling(EXPORT), export);
-    Files.writeString(
-        data.resolveSibling(KEYS), succeed("keys", "list", "--json", "--data", opened));
+    Files.writeString(data.resolveSibling(KEYS), keys);
   }
 
   static List<Path> releases() throws IOException {
