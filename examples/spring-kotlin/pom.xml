@@ -15,7 +15,7 @@
   <version>1</version>
 
   <properties>
-    <weir.version>1.1.0-SNAPSHOT</weir.version>
+    <weir.version>1.1.0</weir.version>
   </properties>
 
   <dependencies>

@@ -5,7 +5,7 @@
   <!-- No parent, or importing this would also set the versions of Weir's own test libraries. -->
   <groupId>dev.weir</groupId>
   <artifactId>weir-bom</artifactId>
-  <version>1.1.0-SNAPSHOT</version>
+  <version>1.1.0</version>
   <packaging>pom</packaging>
 
   <name>Weir BOM</name>
