@@ -53,7 +53,7 @@ class RouteMonitoringTest extends EndpointsCase {
     passTimeUntil("the alert is sent", () -> !alerts("/type").isEmpty());
     assertThat(alerts("/data/summary").get(0))
         .startsWith(
-            "Route pdf has 1 of 2 endpoints up. 127.0.0.1:" + a.port() + " is down: it takes no");
+            "Route pdf has 1 of 2 endpoints up. 127.0.0.1:" + a.port() + " is down: it does not");
 
     server("a", a.port());
     passTimeUntil("the recovery is sent", () -> alerts("/type").size() > 1);
