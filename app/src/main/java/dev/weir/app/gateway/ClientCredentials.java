@@ -32,7 +32,12 @@ final class ClientCredentials {
   }
 
   static boolean holdsWeirKey(CharSequence name, CharSequence value) {
-    return API_KEY_HEADERS.contains(name) && WEIR_KEY.matcher(value).find();
+    if (!API_KEY_HEADERS.contains(name)) {
+      return false;
+    }
+    // The plain search spares a long JWT the pattern, which is tried at every character.
+    String credential = value.toString();
+    return credential.contains("weir_") && WEIR_KEY.matcher(credential).find();
   }
 
   /** The target without its {@code key} parameters. The others stay byte for byte. */
